@@ -1,0 +1,1 @@
+"""Topic models that hold still while the collection grows."""

@@ -1,0 +1,1 @@
+"""What a model shows: keywords, quality, vectors, clusters, trends and changes."""

@@ -1,0 +1,1 @@
+"""Files to documents, documents to tokens, tokens to counts over a vocabulary."""

@@ -1,0 +1,1 @@
+"""Arrays only: the sampler, its start, prior fitting, and inference for unseen text."""

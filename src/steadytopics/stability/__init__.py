@@ -1,0 +1,1 @@
+"""Labels, alignment, stability measures, constraints, update methods and new topics."""
