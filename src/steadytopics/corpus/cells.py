@@ -1,0 +1,61 @@
+"""The value in a cell, whatever its type, as the text or label that it stands for."""
+
+from typing import Any
+
+import numpy as np
+import orjson
+
+from steadytopics.corpus import given_tokens, limits
+from steadytopics.corpus.fingerprints import stored_form
+from steadytopics.corpus.reading import Record
+
+
+class BadCell(Exception):
+    """Completes a sentence that starts with the cell's place."""
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        text = value
+    elif isinstance(value, list | tuple | np.ndarray):
+        if not all(isinstance(token, str) for token in value):
+            raise BadCell("has a list that is not of words as its text. Pass strings, or lists of strings.")
+        text = given_tokens.as_text(value)
+    elif value is None or isinstance(value, int | float | np.number):
+        text = as_label(value) or ""
+    else:
+        raise BadCell(f"has {type(value).__name__} as its text. Pass strings, or lists of strings.")
+    if len(text) > limits.DOCUMENT_CHARACTERS:
+        raise BadCell(f"is over the limit of {limits.DOCUMENT_CHARACTERS:,} characters a document. Split it.")
+    return stored_form(text)
+
+
+def as_label(value: Any) -> str | None:
+    """An id, title or date on one line; None for a blank."""
+    if isinstance(value, float):
+        # Spreadsheets and pandas turn 7 into 7.0, and a blank into NaN.
+        value = None if value != value else int(value) if value.is_integer() else value
+    return None if value is None else " ".join(stored_form(str(value)).split()) or None
+
+
+def as_json(record: Record) -> str | None:
+    """The filled cells as a JSON object, or None if there are none."""
+    filled = {name: value for name, value in record.items() if value is not None}
+    if not filled:
+        return None
+    try:
+        return orjson.dumps(filled, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    except TypeError:
+        return orjson.dumps(_tamed(filled, limits.NESTING)).decode()
+
+
+def _tamed(value: Any, depth: int) -> Any:
+    """The value with what JSON cannot hold (vast integers, broken characters, odd keys) as strings."""
+    if not depth:
+        raise BadCell(f"is nested over {limits.NESTING} levels deep, the limit. Flatten it.")
+    if isinstance(value, dict):
+        return {stored_form(str(key)): _tamed(inner, depth - 1) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_tamed(inner, depth - 1) for inner in value]
+    fits = value is None or type(value) in (bool, float) or (type(value) is int and abs(value) < 1 << 63)
+    return value if fits else stored_form(str(value))

@@ -1,0 +1,90 @@
+"""Dates as people write them. The order of day and month is proved or given, never guessed."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from steadytopics.errors import SteadyTopicsError
+
+DAY_FIRST, MONTH_FIRST = "%d/%m/%Y", "%m/%d/%Y"
+NUMERIC = re.compile(r"(?<![\d:./-])(\d\d?) ?[./-] ?(\d\d?) ?[./-] ?(?:\d{4}|\d\d)(?![\d./-])")
+NUMBER = re.compile(r"\d+(\.\d+)?")
+YEAR_FIRST_CJK = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+UNIX_EPOCH, SPREADSHEET_EPOCH = datetime(1970, 1, 1), datetime(1899, 12, 30)
+NO_YEAR = datetime(1, 1, 1)
+
+
+def settle_format(
+    values: Iterable[str], remembered: str | None, place_of: Callable[[str], str]
+) -> str | None:
+    """A format with day and month in the order that the values prove, or None if nothing hangs on it."""
+    proofs: dict[str, str] = {}
+    doubtful = None
+    for value in values:
+        if match := NUMERIC.search(value):
+            first, second = int(match[1]), int(match[2])
+            if second <= 12 < first <= 31:
+                proofs.setdefault(DAY_FIRST, value)
+            elif first <= 12 < second <= 31:
+                proofs.setdefault(MONTH_FIRST, value)
+            elif first != second and max(first, second) <= 12:
+                doubtful = doubtful or value
+    if len(proofs) == 1:
+        return next(iter(proofs))
+    if doubtful and (proofs or not remembered):
+        raise SteadyTopicsError(
+            f"{place_of(doubtful)}: the date {doubtful!r} could be day first or month first. "
+            f"Give --date-format {DAY_FIRST} or --date-format {MONTH_FIRST}."
+        )
+    return remembered
+
+
+def parse_date(value: str, date_format: str | None) -> datetime | None:
+    """The moment in UTC, without a zone; None for what is not a date."""
+    with suppress(ValueError, OverflowError):
+        moment = _parse(value, date_format)
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    return None
+
+
+def _parse(value: str, date_format: str | None) -> datetime:
+    if date_format:
+        with suppress(ValueError, re.error):
+            return datetime.strptime(value, date_format)
+    if NUMBER.fullmatch(value):
+        return _from_number(value)
+    with suppress(ValueError):
+        return datetime.fromisoformat(value)
+
+    from dateutil import parser
+
+    day_first = False
+    if numeric := NUMERIC.search(value):
+        if date_format and not ("%d" in date_format and "%m" in date_format) and numeric[1] != numeric[2]:
+            raise ValueError("the format does not say whether the day comes first")
+        day_first = bool(date_format and date_format.find("%d") < date_format.find("%m"))
+    value = YEAR_FIRST_CJK.sub(r"\1-\2-\3", value)
+    moment = parser.parse(value, default=NO_YEAR, dayfirst=day_first, tzinfos=lambda _, offset: offset or 0)
+    if moment.year == NO_YEAR.year:
+        raise ValueError("no year")
+    return moment
+
+
+def _from_number(value: str) -> datetime:
+    """The number of digits tells a year from a spreadsheet's day count, a compact date and Unix time."""
+    whole, _, fraction = value.partition(".")
+    match len(whole):
+        case 4 if not fraction:
+            return datetime(int(whole), 1, 1)
+        case 4:
+            return datetime.strptime(value, "%Y.%m")
+        case 5:
+            return SPREADSHEET_EPOCH + timedelta(days=float(value))
+        case 6 | 8 | 14:
+            return datetime.strptime(whole, "%Y%m%d%H%M%S"[: len(whole) - 2])
+        case 9 | 10:
+            return UNIX_EPOCH + timedelta(seconds=float(value))
+        case 12 | 13:
+            return UNIX_EPOCH + timedelta(milliseconds=float(value))
+    raise ValueError("not a date")

@@ -1,0 +1,87 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from steadytopics.corpus import limits
+from steadytopics.corpus.reading import Record, Table
+from steadytopics.corpus.streams import File
+from steadytopics.errors import SteadyTopicsError
+
+# Not strict: hand-made files often have a real tab or line break inside a string.
+DECODER = json.JSONDecoder(strict=False)
+VALUE_START = re.compile(r"\S")
+
+
+def read_json_lines(file: File) -> Iterator[Table]:
+    def records() -> Iterator[tuple[int, Record]]:
+        for number, line in enumerate(file.lines(), 1):
+            for value in _values(line, file.name, number):
+                yield number, as_record(value)
+
+    yield Table(file.name, records(), "line")
+
+
+def read_json(file: File) -> Iterator[Table]:
+    text = file.read_text(limits.JSON_CHARACTERS, "Save it as JSON Lines (.jsonl), which is streamed.")
+    values = list(_values(text, file.name, 1))
+    items = _unwrapped(values[0]) if len(values) == 1 else values
+    yield Table(file.name, enumerate(map(as_record, items), 1), "item")
+
+
+def as_record(item: Any) -> Record:
+    """One level of nested objects becomes columns, named as in `user.name`."""
+    if not isinstance(item, dict):
+        return {"text": item}
+    if dict not in map(type, item.values()):
+        return item
+    record = {}
+    for name, value in item.items():
+        if isinstance(value, dict):
+            record.update({f"{name}.{inner}": value[inner] for inner in value})
+        else:
+            record[name] = value
+    return record
+
+
+def too_deep(place: str) -> SteadyTopicsError:
+    return SteadyTopicsError(f"{place} is nested over {limits.NESTING} levels deep, the limit. Flatten it.")
+
+
+def _values(text: str, name: str, first_line: int) -> Iterator[Any]:
+    position = 0
+    while start := VALUE_START.search(text, position):
+        try:
+            value, position = DECODER.raw_decode(text, start.start())
+        except RecursionError:
+            raise too_deep(f"{name}, line {first_line}") from None
+        except ValueError as error:
+            line = first_line + text.rstrip().count("\n", 0, getattr(error, "pos", 0))
+            cause = getattr(error, "msg", "a number is too long")
+            raise SteadyTopicsError(
+                f"{name}, line {line} is not valid JSON ({cause}). Mend that line."
+            ) from error
+        yield value
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    """The documents in a JSON value, in the layouts that APIs and data frames write."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    parts = list(value.values())
+    if isinstance(value.get("text"), str) or not parts:
+        return [value]
+    if value.keys() >= {"columns", "data"}:
+        return [dict(zip(value["columns"], row, strict=False)) for row in value["data"]]
+    lists = [part for part in parts if isinstance(part, list)]
+    if of_records := [part for part in lists if part and isinstance(part[0], dict)]:
+        return max(of_records, key=len)
+    if len(lists) == len(parts) and len(set(map(len, lists))) == 1:  # {"text": [...], "date": [...]}
+        return [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
+    if all(isinstance(part, dict) for part in parts):
+        if all(key.isdigit() for key in parts[0]):  # {"text": {"0": ..., "1": ...}}
+            return [{name: column.get(row) for name, column in value.items()} for row in parts[0]]
+        return [{"id": key} | record for key, record in value.items()]
+    return [value]

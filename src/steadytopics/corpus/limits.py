@@ -1,0 +1,10 @@
+"""Bounds on input, far above real use, so that a runaway file is refused before it fills the memory."""
+
+DOCUMENT_CHARACTERS = 50_000_000
+JSON_CHARACTERS = 250_000_000  # A .json file is parsed whole; JSON Lines has no such bound.
+NESTING = 250
+
+
+def unpacked_bytes(packed_bytes: int) -> int:
+    """How large a compressed file may turn out to be. Real text expands three to ten times."""
+    return 100_000_000 + 100 * packed_bytes
