@@ -6,7 +6,7 @@ from itertools import groupby, islice
 
 from steadytopics.corpus import limits
 from steadytopics.corpus.reading import Record, Table
-from steadytopics.corpus.streams import COMPRESSION_SUFFIXES, File, too_long
+from steadytopics.corpus.streams import COMPRESSION_SUFFIXES, File
 from steadytopics.errors import SteadyTopicsError
 
 MOST_EMPTY_DOCUMENTS = 1_000_000  # They take no room in the file, so only this bounds them.
@@ -48,7 +48,7 @@ def _records(file: File, words: list[str]) -> Iterator[tuple[int, Record]]:
                 if not 1 <= word <= len(words) or count < 0:
                     raise ValueError(f"document {document} has word {word} of {len(words)}, {count} times")
                 if (size := size + count * (len(words[word - 1]) + 2)) > limits.DOCUMENT_CHARACTERS:
-                    raise too_long(f"{file.name}, document {document}")
+                    raise SteadyTopicsError(f"{file.name}, document {document} {limits.TOO_LONG}")
                 tokens += [words[word - 1]] * count
                 seen += 1
             yield from _empty(range(last + 1, document))

@@ -9,7 +9,7 @@ import polars as pl
 from steadytopics.corpus.cells import BadCell, as_json, as_label, as_text
 from steadytopics.corpus.columns import choose_columns
 from steadytopics.corpus.dates import parse_date, settle_format
-from steadytopics.corpus.fingerprints import fingerprint
+from steadytopics.corpus.fingerprints import stored_fingerprint
 from steadytopics.corpus.given_tokens import MARK
 from steadytopics.corpus.passages import split_passages
 from steadytopics.corpus.reading import Reading, Record, Table
@@ -74,14 +74,14 @@ class Cataloguer:
 
     def _add_record(self, record: Record, columns: Reading, number: int) -> None:
         roles = (columns.text, columns.id, columns.title, columns.date)
-        cell, *labels = (_cell(record, name) for name in roles)
-        text = as_text(cell)
-        identifier, title, date = map(as_label, labels)
-        metadata = as_json({name: value for name, value in record.items() if name not in roles})
-        whole, table = fingerprint(text), len(self._tables) - 1
+        others = dict(record)
+        cell, identifier, title, date = [_take(others, name) if name else None for name in roles]
+        text, metadata = as_text(cell), as_json(others)
+        identifier, title, date = as_label(identifier), as_label(title), as_label(date)
+        whole, table = stored_fingerprint(text), len(self._tables) - 1
         passages = split_passages(text, columns.passage_words) if columns.passage_words else [text]
         for position, passage in enumerate(passages, len(passages) > 1):
-            own = fingerprint(passage) if position else whole
+            own = stored_fingerprint(passage) if position else whole
             self._rows.append((identifier, title, date, metadata, own, whole, position, table, number))
             self._texts.append(passage)
             self._characters += len(passage)
@@ -161,11 +161,11 @@ class Cataloguer:
             )
 
 
-def _cell(record: Record, name: str | None) -> object:
-    """Keys in JSON can change their case from one record to the next."""
-    if name is None or name in record:
-        return None if name is None else record[name]
-    return next((value for key, value in record.items() if key.casefold() == name.casefold()), None)
+def _take(record: Record, name: str) -> object:
+    """Remove and return a cell. Keys in JSON can change their case from one record to the next."""
+    if name not in record:
+        name = next((key for key in record if key.casefold() == name.casefold()), name)
+    return record.pop(name, None)
 
 
 def _opening(text: str) -> str:

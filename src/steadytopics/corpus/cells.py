@@ -26,7 +26,7 @@ def as_text(value: Any) -> str:
     else:
         raise BadCell(f"has {type(value).__name__} as its text. Pass strings, or lists of strings.")
     if len(text) > limits.DOCUMENT_CHARACTERS:
-        raise BadCell(f"is over the limit of {limits.DOCUMENT_CHARACTERS:,} characters a document. Split it.")
+        raise BadCell(limits.TOO_LONG)
     return stored_form(text)
 
 
@@ -35,24 +35,26 @@ def as_label(value: Any) -> str | None:
     if isinstance(value, float):
         # Spreadsheets and pandas turn 7 into 7.0, and a blank into NaN.
         value = None if value != value else int(value) if value.is_integer() else value
-    return None if value is None else " ".join(stored_form(str(value)).split()) or None
+    if value is None:
+        return None
+    label = str(value)
+    return " ".join((label if label.isascii() else stored_form(label)).split()) or None
 
 
-def as_json(record: Record) -> str | None:
-    """The filled cells as a JSON object, or None if there are none."""
-    filled = {name: value for name, value in record.items() if value is not None}
-    if not filled:
+def as_json(cells: Record) -> str | None:
+    """The cells as a JSON object, or None if there are none."""
+    if not cells:
         return None
     try:
-        return orjson.dumps(filled, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+        return orjson.dumps(cells, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
     except TypeError:
-        return orjson.dumps(_tamed(filled, limits.NESTING)).decode()
+        return orjson.dumps(_tamed(cells, limits.NESTING)).decode()
 
 
 def _tamed(value: Any, depth: int) -> Any:
     """The value with what JSON cannot hold (vast integers, broken characters, odd keys) as strings."""
     if not depth:
-        raise BadCell(f"is nested over {limits.NESTING} levels deep, the limit. Flatten it.")
+        raise BadCell(limits.TOO_DEEP)
     if isinstance(value, dict):
         return {stored_form(str(key)): _tamed(inner, depth - 1) for key, inner in value.items()}
     if isinstance(value, list | tuple):

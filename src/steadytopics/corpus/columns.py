@@ -53,9 +53,9 @@ def choose_columns(sample: Sequence[Record], source: str, asked: Reading, rememb
     if "text" not in chosen:
         others = [name for name in names if name not in (chosen.get("id"), chosen.get("date"))]
         chosen["text"] = _text_column(sample, others, chosen.get("title"), source)
-    return replace(
-        asked, text=chosen["text"], id=chosen.get("id"), date=chosen.get("date"), title=chosen.get("title")
-    )
+    text = chosen.pop("text")
+    labels = {role: name for role, name in chosen.items() if name != text}
+    return replace(asked, text=text, id=labels.get("id"), date=labels.get("date"), title=labels.get("title"))
 
 
 def _find(names: Sequence[str], wanted: str) -> str | None:

@@ -139,6 +139,8 @@ class FileReader:
 
     def _format_of(self, file: File) -> str:
         """The file's suffix, or the one that its first line calls for."""
+        if file.suffix in JSON_LINES and re.match(rb"\s*(\[\s*\{|\{\s*\n)", file.head(512)):
+            return ".json"
         if file.suffix in TABLES:
             return file.suffix
         head = file.head(512)

@@ -25,8 +25,8 @@ def read_json_lines(file: File) -> Iterator[Table]:
 
 
 def read_json(file: File) -> Iterator[Table]:
-    text = file.read_text(limits.JSON_CHARACTERS, "Save it as JSON Lines (.jsonl), which is streamed.")
-    values = list(_values(text, file.name, 1))
+    text = file.read_text(limits.JSON_CHARACTERS, limits.TOO_MUCH_JSON)
+    values = _values(text, file.name, 1)
     items = _unwrapped(values[0]) if len(values) == 1 else values
     yield Table(file.name, enumerate(map(as_record, items), 1), "item")
 
@@ -46,24 +46,20 @@ def as_record(item: Any) -> Record:
     return record
 
 
-def too_deep(place: str) -> SteadyTopicsError:
-    return SteadyTopicsError(f"{place} is nested over {limits.NESTING} levels deep, the limit. Flatten it.")
-
-
-def _values(text: str, name: str, first_line: int) -> Iterator[Any]:
-    position = 0
-    while start := VALUE_START.search(text, position):
-        try:
+def _values(text: str, name: str, first_line: int) -> list[Any]:
+    """The JSON values that lie end to end in the text."""
+    values, position = [], 0
+    try:
+        while start := VALUE_START.search(text, position):
             value, position = DECODER.raw_decode(text, start.start())
-        except RecursionError:
-            raise too_deep(f"{name}, line {first_line}") from None
-        except ValueError as error:
-            line = first_line + text.rstrip().count("\n", 0, getattr(error, "pos", 0))
-            cause = getattr(error, "msg", "a number is too long")
-            raise SteadyTopicsError(
-                f"{name}, line {line} is not valid JSON ({cause}). Mend that line."
-            ) from error
-        yield value
+            values.append(value)
+    except RecursionError:
+        raise SteadyTopicsError(f"{name}, line {first_line} {limits.TOO_DEEP}") from None
+    except ValueError as error:
+        line = first_line + text.rstrip().count("\n", 0, getattr(error, "pos", position))
+        cause = getattr(error, "msg", "a number is too long")
+        raise SteadyTopicsError(f"{name}, line {line} is not valid JSON ({cause}). Mend it.") from error
+    return values
 
 
 def _unwrapped(value: Any) -> list[Any]:

@@ -53,14 +53,24 @@ def parse_languages(codes: str) -> list[str]:
 def stop_list(languages: Sequence[str]) -> set[str]:
     words = set(STRAY_ENGLISH)
     for language in languages:
-        changes = _amendments().get(language, {})
         # The published English list is mostly content: "computer", "world", "research".
         published = set() if language == "en" else stopwordsiso.stopwords(language)
-        own = (published | set(changes.get("add", "").split())) - set(changes.get("spare", "").split())
+        own = (
+            (published | _amended(language, "add")) - _amended(language, "spare") - _amended(language, "weak")
+        )
         if not own:
             log.warning("There is no stop list for the language %r; give your own stop words.", language)
         words |= own
     return {unicodedata.normalize("NFKC", word).lower() for word in words}
+
+
+def weak_words(languages: Sequence[str]) -> set[str]:
+    """Words that say nothing alone but may be part of a phrase, as "new" is of "new york"."""
+    return {word for language in languages for word in _amended(language, "weak")}
+
+
+def _amended(language: str, kind: str) -> set[str]:
+    return set(_amendments().get(language, {}).get(kind, "").split())
 
 
 @cache

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import xxhash
@@ -60,15 +61,14 @@ class Lexicon:
         self._hashes = array("Q", [0])
         self._forget_pieces()
 
-    def number(self, word: str) -> int:
-        number = self._numbers.setdefault(word, len(self.words))
-        if number == len(self.words):
-            self.words.append(word)
-            self._hashes.append(xxhash.xxh3_64_intdigest(word.encode()))
-        return number
-
     def numbers(self, words: Sequence[str]) -> np.ndarray:
-        return np.fromiter(map(self.number, words), np.int32, len(words))
+        """The words' numbers; those not met before take the next free ones."""
+        known = self._numbers
+        numbers = [known.setdefault(word, len(known)) for word in words]
+        newcomers = list(islice(reversed(known), len(known) - len(self.words)))[::-1]
+        self.words += newcomers
+        self._hashes.extend(map(xxhash.xxh3_64_intdigest, map(str.encode, newcomers)))
+        return np.array(numbers, np.int32)
 
     def hashes(self, numbers: np.ndarray) -> np.ndarray:
         """Unlike its number, a word's hash is the same in every lexicon."""
@@ -83,8 +83,9 @@ class Lexicon:
         numbers = np.frombuffer(self._spelled, np.int32)[runs]
         positions = np.flatnonzero(numbers != GAP)
         per_text = np.diff(np.searchsorted(positions, offsets[pieces.bounds]))
-        rows = np.repeat(np.arange(len(texts)), per_text)
-        return Tokens(len(texts), rows, numbers[positions], positions, positions + 1)
+        rows = np.repeat(np.arange(len(texts), dtype=np.int32), per_text)
+        starts = positions.astype(np.int32)
+        return Tokens(len(texts), rows, numbers[positions], starts, starts + 1)
 
     def extents(self, text: str) -> list[tuple[int, int]]:
         """The characters of `text` at each position that `tokens` counts."""
@@ -108,22 +109,23 @@ class Lexicon:
         runs = entries[:, 1].copy()
         if len(missing := np.flatnonzero(entries[:, 0] != hashes)):
             new_hashes, examples, which = np.unique(hashes[missing], return_index=True, return_inverse=True)
-            new_runs = np.fromiter(map(self._spell, pieces.strings(missing[examples])), np.uint64)
+            new_runs = self._spell(pieces.strings(missing[examples]))
             runs[missing] = new_runs[which]
             self._cache[places[missing[examples]]] = np.column_stack([new_hashes, new_runs])
         return runs.view(np.int64) >> 32, runs.view(np.int64) & 0xFFFFFFFF
 
-    def _spell(self, piece: str) -> int:
-        """Append the piece's run; return its start and its length, packed in one integer."""
-        spelled, known, first = self._spelled, self._fragments, len(self._spelled)
-        for fragment in self.spelling.fragments(piece):
-            if (number := known.get(fragment)) is None:
-                number = known[fragment] = self.number(self.spelling.word(fragment))
-            spelled.append(number)
-        spelled.append(GAP)
-        return first << 32 | (len(spelled) - 1 - first)
+    def _spell(self, pieces: list[str]) -> np.ndarray:
+        """Append the pieces' runs; return each one's start and length, packed in one integer."""
+        words: list[str] = []
+        ends = [0]
+        for piece in pieces:
+            words += self.spelling.words(piece)
+            words.append("")
+            ends.append(len(words))
+        bounds = np.array(ends, np.uint64) + len(self._spelled)
+        self._spelled.frombytes(self.numbers(words).tobytes())
+        return bounds[:-1] << 32 | (np.diff(bounds) - 1)
 
     def _forget_pieces(self) -> None:
         self._spelled = array("i", [GAP])
-        self._fragments: dict[str, int] = {}
         self._cache = np.zeros((1 << CACHE_BITS, 2), np.uint64)  # A piece's hash, and its packed run.

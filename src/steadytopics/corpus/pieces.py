@@ -9,6 +9,7 @@ import re
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import xxhash
@@ -38,8 +39,9 @@ GIVEN_TOKENS = _byte_kinds(INSIDE, {PUNCTUATION: SEPARATOR})
 # Things that reach across spaces. Each pattern starts with a fixed byte, which makes searching for it fast.
 OVERRIDES = (
     (re.compile(rb"-(?<=[a-z\x80-\xbf]-) ?\n(?=[a-z\xc3-\xd1])"), INSIDE),  # a word broken over two lines
-    (re.compile(rb"</?[a-z][a-z0-9]*(?:\s+[a-z-]+=[^<>]{0,2000})?\s?/?>"), PUNCTUATION),  # an HTML tag
-    (re.compile(rb"\nM[ -`]{60}(?:\nM[ -`]{60})+(?:\n[ -`]*$)?", re.MULTILINE), PUNCTUATION),  # uuencoding
+    (re.compile(rb"</?[a-z][a-z0-9]*(?:\s+[a-z-]+=[^<>\0]{0,2000})?\s?/?>"), PUNCTUATION),  # an HTML tag
+    (re.compile(rb"\nM[ -`]{60}(?:\nM[ -`]{60})++(?:\n[ -`]*(?=[\n\0]))?"), PUNCTUATION),  # uuencoding
+    (re.compile(rb"\x1b\[[0-9;]*m"), SPACE),  # a terminal colour
 )
 
 
@@ -82,26 +84,21 @@ class Pieces:
 
 def cut(texts: Sequence[str]) -> Pieces:
     encoded = [text.encode(errors="replace") for text in texts]
-    border = bytes([PUNCTUATION]) * len(PADDING)
-    all_kinds = border.join([b"", *map(_kinds, encoded, map(is_tokenised, texts)), b""])
-    kinds = np.frombuffer(all_kinds, np.uint8)
+    content = PADDING.join([b"", *encoded, b""])
+    text_ends = np.cumsum([0, *(len(text) + len(PADDING) for text in encoded)])
+    kinds = np.frombuffer(bytearray(content).translate(PROSE), np.uint8)
+    for pattern, kind in OVERRIDES:
+        for match in pattern.finditer(content):
+            kinds[match.start() : match.end()] = kind
+    for text in compress(range(len(texts)), map(is_tokenised, texts)):
+        extent = slice(text_ends[text] + len(PADDING), text_ends[text + 1])
+        kinds[extent] = np.frombuffer(encoded[text].translate(GIVEN_TOKENS), np.uint8)
+
     inside = kinds == INSIDE
     inside[:-1] |= (kinds[:-1] == GLUE) & inside[1:]
-    starts = np.flatnonzero(inside[1:] > inside[:-1]) + 1
-    ends = np.flatnonzero(inside[1:] < inside[:-1]) + 1
+    starts, ends = (np.flatnonzero(inside[1:] != inside[:-1]) + 1).reshape(-1, 2).T.copy()
     ends_clause = kinds[ends] != SPACE
     ends_clause[:-1] |= kinds[starts[1:] - 1] != SPACE
-    text_ends = np.cumsum([0, *(len(text) + len(PADDING) for text in encoded)])
     bounds = np.searchsorted(starts, text_ends)
     ends_clause[bounds[bounds > 0] - 1] = True
-    return Pieces(PADDING.join([b"", *encoded, b""]), starts, ends, bounds, ends_clause)
-
-
-def _kinds(text: bytes, tokenised: bool) -> bytes:
-    if tokenised:
-        return text.translate(GIVEN_TOKENS)
-    kinds = bytearray(text).translate(PROSE)
-    for pattern, kind in OVERRIDES:
-        for match in pattern.finditer(text):
-            kinds[match.start() : match.end()] = bytes([kind]) * len(match[0])
-    return bytes(kinds)
+    return Pieces(content, starts, ends, bounds, ends_clause)

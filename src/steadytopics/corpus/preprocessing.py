@@ -13,7 +13,13 @@ from steadytopics.corpus.boilerplate import learn_boilerplate, strip_boilerplate
 from steadytopics.corpus.documents import Documents
 from steadytopics.corpus.given_tokens import is_tokenised
 from steadytopics.corpus.hashing import HashIndex
-from steadytopics.corpus.languages import UNSPACED_LANGUAGES, detect_languages, parse_languages, stop_list
+from steadytopics.corpus.languages import (
+    UNSPACED_LANGUAGES,
+    detect_languages,
+    parse_languages,
+    stop_list,
+    weak_words,
+)
 from steadytopics.corpus.lexicon import Lexicon, Tokens, tally
 from steadytopics.corpus.phrases import Pair, Phrases, learn_phrases, spell_phrase
 from steadytopics.corpus.pieces import cut
@@ -37,7 +43,7 @@ class Preprocessor:
     stop_list: tuple[str, ...] = ()  # The languages' own; removed first.
     boilerplate: tuple[int, ...] = ()
     phrases: tuple[tuple[Pair, ...], ...] = ()
-    dropped: tuple[str, ...] = ()  # The user's stop words and ubiquitous words; removed last.
+    dropped: tuple[str, ...] = ()  # The user's stop words, and words too weak to stand alone; removed last.
     pretokenised: bool = False
 
     @classmethod
@@ -66,7 +72,7 @@ class Preprocessor:
             bare,
             boilerplate=tuple(boilerplate),
             phrases=tuple(map(tuple, learn_phrases(tokens, lexicon))) if phrases else (),
-            dropped=_ubiquitous_words(tokens, lexicon),
+            dropped=tuple(sorted(_weak_words(tokens, lexicon, languages))) if prose else (),
             pretokenised=len(prose) < len(sample) / 2,
         ).with_stop_words(stop_words)
 
@@ -173,13 +179,18 @@ def _abridged(text: str) -> str:
     return f"{text[:HEAD_CHARACTERS]} . {text[-TAIL_CHARACTERS:]}"
 
 
-def _ubiquitous_words(tokens: Tokens, lexicon: Lexicon) -> tuple[str, ...]:
+def _weak_words(tokens: Tokens, lexicon: Lexicon, languages: list[str]) -> set[str]:
+    lone_characters = {word for word in lexicon.words if len(word) == 1}  # Chinese and Japanese affixes.
+    return weak_words(languages) | lone_characters | _ubiquitous_words(tokens, lexicon)
+
+
+def _ubiquitous_words(tokens: Tokens, lexicon: Lexicon) -> set[str]:
     """Words in nearly every document tell none apart, unless the vocabulary is so small that most are."""
     texts = np.count_nonzero(tokens.lengths())
     if texts < FEWEST_TO_JUDGE_UBIQUITY:
-        return ()
+        return set()
     _, words, _ = tally(tokens.rows, tokens.words)
     ubiquitous = np.bincount(words) > UBIQUITOUS_SHARE * texts
     if ubiquitous[tokens.words].mean() > 0.25:
-        return ()
-    return tuple(sorted(lexicon.words[word] for word in np.flatnonzero(ubiquitous)))
+        return set()
+    return {lexicon.words[word] for word in np.flatnonzero(ubiquitous)}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from steadytopics.corpus import limits
 from steadytopics.corpus.reading import Record
-from steadytopics.corpus.streams import File, too_long
+from steadytopics.corpus.streams import File
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.progress import log
 
@@ -70,7 +70,7 @@ def _pdf(file: File) -> Record:
     except Exception as error:  # A damaged PDF can fail anywhere in the parser.
         raise file.unreadable(error) from error
     if len(text) > limits.DOCUMENT_CHARACTERS:
-        raise too_long(file.name)
+        raise SteadyTopicsError(f"{file.name} {limits.TOO_LONG}")
     if text.isspace():
         log.warning("%s has no text. If it is a scan, run it through OCR first.", file.name)
     return {"text": text}

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 import regex
 
@@ -12,6 +12,7 @@ from steadytopics.corpus.scripts import HAN, HIRAGANA, UNSPACED
 from steadytopics.errors import SteadyTopicsError
 
 LONGEST_WORD = 50
+REMEMBERED_FRAGMENTS = 100_000
 ELIDING_LANGUAGES = {"fr", "it", "ca"}
 
 # `regex` knows the combining marks that Hindi, Thai and decomposed accents need; `re` is faster on ASCII.
@@ -27,17 +28,24 @@ FRAGMENT = r"""
 """
 ASCII_FRAGMENT = re.compile(FRAGMENT.replace("LETTER", "[A-Za-z0-9]"), re.VERBOSE)
 ANY_FRAGMENT = regex.compile(FRAGMENT.replace("LETTER", r"[\p{L}\p{M}\p{Nd}\xad\u200c\u200d]"), regex.VERBOSE)
-WORD = regex.compile(
-    r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}'·\u200c]+|\p{L}(?:[-&][\p{L}\p{M}\p{Nd}']+|(?:\.\p{L})+)"
+HYPHENATED = re.compile(r"[A-Za-z]{2,}(?:-[A-Za-z]+)+")
+WORD = regex.compile(r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}'·&\u200c-]*|\p{L}(?:\.\p{L})+")
+BASE64 = re.compile(r"(?=.*\d)[A-Za-z0-9+/=]+")
+NUMBER_OR_CODE = re.compile(
+    r"""
+    (?! \d[dgk]$ ) \d+ (?: \D{0,3}$ | .*\d )   # 1990s, 10km and 3x4, but not 3d, 5g or 4chan
+  | .* \d \D+ \d+ \D+ \d                       # a1b2c3, but not h1n1
+    """,
+    re.VERBOSE,
 )
-BASE64 = re.compile(r"(?=.*\d)(?=.*[A-Z])[A-Za-z0-9+/=]{40,}")
-QUANTITY = re.compile(r"(?!\d[dgk]$)\d+(?:\D{0,3}$|.*\d)|\D?\d+$(?<=\d{3})|.*\d\D+\d+\D+\d")
+REPEATED_LETTER = re.compile(r"([a-z])\1+")
 UNSEEN = re.compile(r"-\s+|[\xad\u200d\ufe0e\ufe0f]")
 ENGLISH_CLITIC = re.compile(r"(?:'(?:s|d|m|ll|re|ve))+$")
 ELISION = re.compile(r"^(?:[cdjlmnst]|\w*qu|\w*ll|un|quest|anch|senz|com|dov)'")
+HAN_CHARACTER = re.compile(f"[{HAN}]")
 UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 # Words in hiragana are grammar, and one kanji with an ending is the stem of an everyday verb.
-JAPANESE_GRAMMAR = re.compile(f"[{HIRAGANA}ー]+|[{HAN}][{HIRAGANA}]+")
+JAPANESE_GRAMMAR = re.compile(f"[{HIRAGANA}ー]+|[{HAN}][{HIRAGANA}]+|[にをと][{HAN}].*")
 
 
 class Spelling:
@@ -48,43 +56,42 @@ class Spelling:
         self._elides = not ELIDING_LANGUAGES.isdisjoint(languages)
         self._stop_words = frozenset(stop_words)
         self._lemmatize = _lemmatizer(self._language) if lemmas else None
+        self._remembered_word = lru_cache(REMEMBERED_FRAGMENTS)(self.word)
+
+    def words(self, piece: str) -> list[str]:
+        """The `word` of each of the piece's `fragments`."""
+        if piece.isascii() and piece.isalpha():  # Most pieces, and no other piece will repeat them.
+            return [self.word(piece)]
+        return list(map(self._remembered_word, self.fragments(piece)))
 
     def fragments(self, piece: str) -> list[str]:
         """The parts of a piece, exactly as written; each is one word or none."""
-        if piece.isascii():
-            if piece.isalpha() or (len(piece) >= 40 and BASE64.fullmatch(piece)):
-                return [piece]
-            return ASCII_FRAGMENT.findall(piece)
-        if piece.startswith(MARK):
+        if piece.startswith(MARK) or (len(piece) >= 40 and BASE64.fullmatch(piece)):
             return [piece]
+        if HYPHENATED.fullmatch(piece):
+            parts = piece.split("-")
+            return [piece] if len(parts) > 2 and self._is_set_phrase(parts) else parts
+        if piece.isascii():
+            return ASCII_FRAGMENT.findall(piece)
         fragments: list[str] = ANY_FRAGMENT.findall(piece)
-        if not UNSPACED_LETTER.search(piece):
-            return fragments
+        return _segmented(fragments) if UNSPACED_LETTER.search(piece) else fragments
 
-        from icu4py.breakers import WordBreaker
-
-        return [
-            word
-            for fragment in fragments
-            for word in (WordBreaker(fragment, "") if UNSPACED_LETTER.search(fragment) else [fragment])
-        ]
+    def _is_set_phrase(self, parts: list[str]) -> bool:
+        """Parting "state-of-the-art" at its stop words would leave "state" and "art"."""
+        stops = [part.lower() in self._stop_words for part in parts]
+        return any(stops[1:-1]) and not stops[-1]
 
     def word(self, fragment: str) -> str:
         """The vocabulary's spelling of a fragment, or "" for a stop word, a number, a link or noise."""
-        if fragment.startswith(MARK):
-            return fragment.removeprefix(MARK)
+        if fragment[0] == MARK:
+            return fragment[1:]
         word = self.spell(fragment)
-        if not 1 < len(word) <= LONGEST_WORD or word in self._stop_words:
-            return ""
-        if not (word.isascii() and word.isalpha()) and (
-            not WORD.fullmatch(word) or QUANTITY.match(word) or JAPANESE_GRAMMAR.fullmatch(word)
-        ):
-            return ""
-        if word[0] == word[1] and not word.strip(word[0]) and word.isascii():  # "xx", "iii", "aaaa"
+        if word in self._stop_words or not _is_wordlike(word):
             return ""
         if self._lemmatize:
-            word = self._lemmatize(word).lower()
-        return "" if word in self._stop_words else word
+            lemma = self._lemmatize(word).lower()
+            return "" if lemma in self._stop_words else lemma
+        return word
 
     def spell(self, fragment: str) -> str:
         """In lower case and normal form, without the article or possessive that an apostrophe ties on."""
@@ -99,6 +106,30 @@ class Spelling:
         if self._language == "tr":
             return word.partition("'")[0]
         return ENGLISH_CLITIC.sub("", ELISION.sub("", word) if self._elides else word)
+
+
+def _is_wordlike(word: str) -> bool:
+    if len(word) < 2:
+        return bool(HAN_CHARACTER.match(word))
+    if len(word) > LONGEST_WORD or (word[0] == word[1] and REPEATED_LETTER.fullmatch(word)):
+        return False
+    if word.isascii() and word.isalpha():
+        return True
+    return bool(WORD.fullmatch(word)) and not (NUMBER_OR_CODE.match(word) or JAPANESE_GRAMMAR.fullmatch(word))
+
+
+def _segmented(fragments: list[str]) -> list[str]:
+    """The fragments, with those in a script without spaces cut into words by ICU's dictionaries."""
+    from icu4py.breakers import WordBreaker
+
+    # Setting up a breaker costs more than using it, so one serves all the fragments.
+    unspaced = "\0".join(filter(UNSPACED_LETTER.search, fragments))
+    words = iter(" ".join(WordBreaker(unspaced, "")).split("\0"))
+    return [
+        word
+        for fragment in fragments
+        for word in (next(words).split() if UNSPACED_LETTER.search(fragment) else [fragment])
+    ]
 
 
 def _lemmatizer(language: str) -> Callable[[str], str]:

@@ -73,18 +73,18 @@ class File:
         with self.open_bytes() as stream:
             return stream.read(size)
 
-    def read_text(self, limit: int = limits.DOCUMENT_CHARACTERS, remedy: str = "Split it.") -> str:
+    def read_text(self, limit: int = limits.DOCUMENT_CHARACTERS, complaint: str = limits.TOO_LONG) -> str:
         with self.open_text() as stream:
             text = stream.read(limit + 1)
         if len(text) > limit:
-            raise SteadyTopicsError(f"{self.name} is over the limit of {limit:,} characters. {remedy}")
+            raise SteadyTopicsError(f"{self.name} {complaint}")
         return text.removeprefix("\ufeff")
 
     def lines(self) -> Iterator[str]:
         with self.open_text() as stream:
             while line := stream.readline(limits.DOCUMENT_CHARACTERS + 1):
                 if len(line) > limits.DOCUMENT_CHARACTERS:
-                    raise too_long(f"A line of {self.name}")
+                    raise SteadyTopicsError(f"A line of {self.name} {limits.TOO_LONG}")
                 yield line.removeprefix("\ufeff")  # Files joined end to end keep their byte-order marks.
 
     @contextmanager
@@ -106,12 +106,6 @@ class File:
     def unreadable(self, cause: object) -> SteadyTopicsError:
         summary = str(cause).strip().partition("\n")[0].rstrip(".")
         return SteadyTopicsError(f"Cannot read {self.name}: {summary}. Check the file, or save it again.")
-
-
-def too_long(place: str) -> SteadyTopicsError:
-    return SteadyTopicsError(
-        f"{place} is over the limit of {limits.DOCUMENT_CHARACTERS:,} characters a document. Split it."
-    )
 
 
 class _Metered(io.RawIOBase):
