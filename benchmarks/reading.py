@@ -2,7 +2,7 @@
 
     python benchmarks/reading.py CORPUS.jsonl.gz...
 
-Times are processor seconds, the best of a few runs, without imports. Both sides read the file, drop stop words
+Times are processor seconds, best of a few runs, without imports. Both sides read the file, drop stop words
 and rare words, and build the matrix. steadytopics also catalogues the other columns, detects the language and
 learns phrases and boilerplate. CountVectorizer cannot cut Chinese, Japanese or Thai into words.
 """

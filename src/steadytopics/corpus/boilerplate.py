@@ -9,37 +9,40 @@ from steadytopics.corpus.lexicon import Lexicon, Tokens
 RUN = 5  # Words in a run, not counting stop words and numbers.
 FEWEST_DOCUMENTS = 5
 SHARE_ANYWHERE = 0.1
+SHARE_OF_MOST = 0.6
 FEWEST_OWN_WORDS = 3
 
 
 def learn_boilerplate(tokens: Tokens, lexicon: Lexicon) -> list[int]:
     """Hashes of runs that keep one distance from the start or end of documents, or are very common anywhere.
 
-    A much-quoted sentence recurs too, but it is content, and it moves about.
+    A much-quoted sentence recurs too, but it moves about. Stock sentences recur, but where documents consist
+    of nothing else they are the content.
     """
     hashes = _run_hashes(tokens, lexicon)
     ordered = np.sort(hashes)
-    repeated = ordered[FEWEST_DOCUMENTS - 1 :][
-        ordered[FEWEST_DOCUMENTS - 1 :] == ordered[: 1 - FEWEST_DOCUMENTS]
-    ]
-    starts = _find_runs(hashes, tokens, HashIndex(np.unique(repeated)))
-    rows, text_ends = tokens.rows[starts], np.cumsum(tokens.lengths())
+    starts = _find_runs(hashes, tokens, HashIndex(np.unique(ordered[1:][ordered[1:] == ordered[:-1]])))
+    rows, lengths = tokens.rows[starts], tokens.lengths()
+    from_end = np.cumsum(lengths)[rows] - starts
     runs = pl.DataFrame(
         {
             "hash": hashes[starts],
             "row": rows,
-            "from_start": starts - (text_ends - tokens.lengths())[rows],
-            "from_end": text_ends[rows] - starts,
+            "from_start": lengths[rows] - from_end,
+            "from_end": from_end,
+            "own_words": tokens.where(_outside(starts, tokens)).lengths()[rows],
         }
     )
-    anchored = pl.max_horizontal(pl.col("from_start", "from_end").unique_counts().max())
-    recurring = runs.group_by("hash").agg(documents=pl.col("row").n_unique(), anchored=anchored)
-    documents = pl.col("documents")
-    chosen = recurring.filter(
-        (pl.col("anchored") >= pl.max_horizontal(FEWEST_DOCUMENTS, documents / 2))
-        | (documents >= max(2 * FEWEST_DOCUMENTS, SHARE_ANYWHERE * tokens.texts))
+    documents = pl.col("row").n_unique()
+    in_one_place = pl.max_horizontal(pl.col("from_start", "from_end").unique_counts().max())
+    anchored = in_one_place >= pl.max_horizontal(FEWEST_DOCUMENTS, documents / 2)
+    common = documents >= max(2 * FEWEST_DOCUMENTS, SHARE_ANYWHERE * tokens.texts)
+    incidental = (pl.col("own_words").median() >= FEWEST_OWN_WORDS) | (
+        documents > SHARE_OF_MOST * tokens.texts
     )
-    return chosen["hash"].sort().to_list()
+    frequent = runs.filter(pl.len().over("hash") >= FEWEST_DOCUMENTS)
+    verdicts = frequent.group_by("hash").agg(boilerplate=(anchored | common) & incidental)
+    return verdicts.filter("boilerplate")["hash"].sort().to_list()
 
 
 def strip_boilerplate(tokens: Tokens, lexicon: Lexicon, boilerplate: HashIndex) -> Tokens:
@@ -49,10 +52,17 @@ def strip_boilerplate(tokens: Tokens, lexicon: Lexicon, boilerplate: HashIndex) 
     starts = _find_runs(_run_hashes(tokens, lexicon), tokens, boilerplate)
     if not len(starts):
         return tokens
-    own = np.ones(len(tokens), bool)
-    own[starts[:, None] + np.arange(RUN)] = False
+    own = _outside(starts, tokens)
     is_form = np.bincount(tokens.rows[own], minlength=tokens.texts) < FEWEST_OWN_WORDS
     return tokens.where(own | is_form[tokens.rows])
+
+
+def _outside(starts: np.ndarray, tokens: Tokens) -> np.ndarray:
+    """Whether each token is in none of the runs that start at `starts`."""
+    outside = np.ones(len(tokens), bool)
+    for offset in range(RUN):
+        outside[starts + offset] = False
+    return outside
 
 
 def _run_hashes(tokens: Tokens, lexicon: Lexicon) -> np.ndarray:

@@ -157,7 +157,7 @@ class Cataloguer:
             pair = shared.filter(id=shared["id"][0]).unique("whole", keep="first", maintain_order=True)
             raise SteadyTopicsError(
                 f"The id {pair['id'][0][:80]!r} is on two different texts ({self._place(pair, 0)} and "
-                f"{self._place(pair, 1)}). Make the ids distinct, or name another column with --id."
+                f"{self._place(pair, 1)}). Name another column with --id, or give --id '' for none."
             )
 
 

@@ -42,7 +42,8 @@ def as_label(value: Any) -> str | None:
 
 
 def as_json(cells: Record) -> str | None:
-    """The cells as a JSON object, or None if there are none."""
+    """The filled cells as a JSON object, or None if there are none."""
+    cells = {name: value for name, value in cells.items() if value is not None}
     if not cells:
         return None
     try:

@@ -37,6 +37,7 @@ def choose_columns(sample: Sequence[Record], source: str, asked: Reading, rememb
     """`asked`, with each role given the table's own spelling of its column, or None."""
     names = list(dict.fromkeys(name for record in sample for name in record))
     chosen: dict[str, str] = {}
+    unwanted = {role: "" for role in ("id", "date", "title") if _setting(role, asked, remembered) == ""}
     for role in USUAL_NAMES:
         if wanted := getattr(asked, role):
             if (name := _find(names, wanted)) is None:
@@ -48,14 +49,18 @@ def choose_columns(sample: Sequence[Record], source: str, asked: Reading, rememb
         free = [name for name in names if name not in chosen.values()]
         wishes = (getattr(remembered, role), *(("text",) if role == "text" else usual))
         matches = (name for wish in wishes if wish and (name := _find(free, wish)))
-        if role not in chosen and (name := next(matches, None)):
+        if role not in chosen | unwanted and (name := next(matches, None)):
             chosen[role] = name
     if "text" not in chosen:
         others = [name for name in names if name not in (chosen.get("id"), chosen.get("date"))]
         chosen["text"] = _text_column(sample, others, chosen.get("title"), source)
     text = chosen.pop("text")
-    labels = {role: name for role, name in chosen.items() if name != text}
+    labels = unwanted | {role: name for role, name in chosen.items() if name != text}
     return replace(asked, text=text, id=labels.get("id"), date=labels.get("date"), title=labels.get("title"))
+
+
+def _setting(role: str, asked: Reading, remembered: Reading) -> str | None:
+    return getattr(remembered if getattr(asked, role) is None else asked, role)
 
 
 def _find(names: Sequence[str], wanted: str) -> str | None:

@@ -8,10 +8,11 @@ from datetime import UTC, datetime, timedelta
 from steadytopics.errors import SteadyTopicsError
 
 DAY_FIRST, MONTH_FIRST = "%d/%m/%Y", "%m/%d/%Y"
-NUMERIC = re.compile(r"(?<![\d:./-])(\d\d?) ?[./-] ?(\d\d?) ?[./-] ?(?:\d{4}|\d\d)(?![\d./-])")
+NUMERIC = re.compile(r"(?<![\d:./-])(\d\d?)(?:[./-] ?| )(\d\d?)(?:[./-] ?| )(?:\d{4}|\d\d)(?![\d:])")
 NUMBER = re.compile(r"\d+(\.\d+)?")
 YEAR_FIRST_CJK = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 UNIX_EPOCH, SPREADSHEET_EPOCH = datetime(1970, 1, 1), datetime(1899, 12, 30)
+PLAUSIBLE_YEARS = range(1000, 2200)
 NO_YEAR = datetime(1, 1, 1)
 
 
@@ -37,7 +38,7 @@ def settle_format(
             f"{place_of(doubtful)}: the date {doubtful!r} could be day first or month first. "
             f"Give --date-format {DAY_FIRST} or --date-format {MONTH_FIRST}."
         )
-    return remembered
+    return None if proofs else remembered
 
 
 def parse_date(value: str, date_format: str | None) -> datetime | None:
@@ -53,17 +54,19 @@ def _parse(value: str, date_format: str | None) -> datetime:
         with suppress(ValueError, re.error):
             return datetime.strptime(value, date_format)
     if NUMBER.fullmatch(value):
-        return _from_number(value)
+        if (moment := _from_number(value)).year not in PLAUSIBLE_YEARS:
+            raise ValueError("more likely some other number")
+        return moment
     with suppress(ValueError):
         return datetime.fromisoformat(value)
 
     from dateutil import parser
 
     day_first = False
-    if numeric := NUMERIC.search(value):
-        if date_format and not ("%d" in date_format and "%m" in date_format) and numeric[1] != numeric[2]:
-            raise ValueError("the format does not say whether the day comes first")
-        day_first = bool(date_format and date_format.find("%d") < date_format.find("%m"))
+    if date_format and (numeric := NUMERIC.search(value)):
+        day_first = date_format.find("%d") < date_format.index("%m")
+        if int(numeric[2 if day_first else 1]) > 12:
+            raise ValueError("the day and month are not in the format's order")
     value = YEAR_FIRST_CJK.sub(r"\1-\2-\3", value)
     moment = parser.parse(value, default=NO_YEAR, dayfirst=day_first, tzinfos=lambda _, offset: offset or 0)
     if moment.year == NO_YEAR.year:

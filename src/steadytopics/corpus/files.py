@@ -18,7 +18,7 @@ from steadytopics.corpus.columns import expected_names
 from steadytopics.corpus.json_files import as_record, read_json, read_json_lines
 from steadytopics.corpus.prose_files import PROSE_READERS
 from steadytopics.corpus.reading import Reading, Record, Table
-from steadytopics.corpus.spreadsheets import read_delimited, read_workbook, starts_with_header
+from steadytopics.corpus.spreadsheets import is_table, read_delimited, read_workbook
 from steadytopics.corpus.streams import File
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.progress import log
@@ -29,6 +29,7 @@ JSON_LINES = {".jsonl", ".ndjson"}
 PARQUET = {".parquet", ".pq"}
 TABLES = DELIMITED | WORKBOOKS | JSON_LINES | PARQUET | {".json"}
 KNOWN_SUFFIXES = (TABLES | PROSE_READERS.keys() | {".zip"}) - {""}
+PARQUET_BATCH_ROWS = 2000
 PLAIN_TEXT = {"", ".txt", ".text"}
 # The columns that plain text is read into. A model remembers them, and so reads later files the same way.
 FILE_COLUMN, LINE_COLUMN = "file", "line"
@@ -153,20 +154,26 @@ class FileReader:
         line = next(filter(str.strip, file.lines()), "").strip()
         if re.match(r'\{\s*".*\}$', line):
             return ".jsonl"
-        if re.match(r'\[\s*($|[{"\[])|\{$', line):
+        if re.match(r'[{\[]$|\[\s*(\{\s*("|$)|\[?".*[],]$)', line):
             return ".json"
-        return ".csv" if starts_with_header(line, self._expected) else ".txt"
+        return ".csv" if is_table(file, self._expected) else ".txt"
 
 
-def frame_records(frame: pl.LazyFrame) -> Iterator[Record]:
-    for batch in frame.collect_batches(chunk_size=2000):
-        yield from map(as_record, batch.iter_rows(named=True))
+def frame_records(frame: pl.DataFrame) -> Iterator[Record]:
+    return map(as_record, frame.iter_rows(named=True))
 
 
 def _read_parquet(file: File) -> Iterator[Table]:
     def records() -> Iterator[Record]:
+        size = 0
         try:
-            yield from frame_records(pl.scan_parquet(file.path, glob=False))
+            for batch in pl.scan_parquet(file.path, glob=False).collect_batches(
+                chunk_size=PARQUET_BATCH_ROWS
+            ):
+                strings = (column for column in batch if column.dtype == pl.String)
+                size += sum(int(column.str.len_bytes().cast(pl.Int64).sum()) for column in strings)
+                file.check_unpacked(size)
+                yield from frame_records(batch)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
             raise file.unreadable(error) from error
 

@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -11,6 +10,7 @@ from typing import Any
 
 import stopwordsiso
 
+from steadytopics.corpus.spelling import folded
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.progress import log
 
@@ -61,7 +61,7 @@ def stop_list(languages: Sequence[str]) -> set[str]:
         if not own:
             log.warning("There is no stop list for the language %r; give your own stop words.", language)
         words |= own
-    return {unicodedata.normalize("NFKC", word).lower() for word in words}
+    return set(map(folded, words))
 
 
 def weak_words(languages: Sequence[str]) -> set[str]:

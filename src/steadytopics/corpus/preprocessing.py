@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -64,8 +64,8 @@ class Preprocessor:
         if prose and not language:
             log.info("Language: %s.", ", ".join(languages))
         bare = cls(tuple(languages), lemmas, tuple(sorted(stop_list(languages))))
-        lexicon = Lexicon(bare.spelling)
-        tokens = lexicon.tokens(prose)
+        lexicon = Lexicon(bare.spelling())
+        tokens = _without_repeats(lexicon.tokens(prose), lexicon)
         boilerplate = learn_boilerplate(tokens, lexicon)
         tokens = strip_boilerplate(tokens, lexicon, HashIndex(boilerplate))
         return replace(
@@ -86,7 +86,6 @@ class Preprocessor:
         """Whether the language is written without spaces."""
         return self.language in UNSPACED_LANGUAGES
 
-    @cached_property
     def spelling(self) -> Spelling:
         return Spelling(self.languages, self.stop_list, self.lemmas)
 
@@ -115,13 +114,17 @@ class Preprocessor:
         """A preprocessor that also drops these words and phrases, and joins no phrase from them."""
         added = {self.normalize(word) for word in ([words] if isinstance(words, str) else words)} - {""}
         phrases = tuple(tuple(filter(added.isdisjoint, pairs)) for pairs in self.phrases)
+        learned = {spell_phrase(*pair) for pairs in phrases for pair in pairs}
+        parted = (phrase.partition(" ") for phrase in sorted(added - learned) if phrase.count(" ") == 1)
+        if to_join := tuple((first, second) for first, _, second in parted):
+            phrases = (to_join, *phrases)  # A phrase must be joined before it can be dropped.
         return replace(self, phrases=phrases, dropped=tuple(sorted(added.union(self.dropped))))
 
     def normalize(self, word: str) -> str:
         """How the vocabulary would spell a typed word or phrase: "White_House" gives "white house"."""
         if self.pretokenised:
             return word.strip()
-        spelling, pieces = self.spelling, cut([word]).strings(slice(None))
+        spelling, pieces = self.spelling(), cut([word]).strings(slice(None))
         fragments = [part for piece in pieces for part in spelling.fragments(piece) if part != "_"]
         words = [spelling.word(fragment) or spelling.spell(fragment) for fragment in fragments]
         return reduce(spell_phrase, words) if words else ""
@@ -150,7 +153,7 @@ class Tokenizer:
     """A preprocessor at work: texts in, word numbers out. Not for two threads at once."""
 
     def __init__(self, preprocessor: Preprocessor) -> None:
-        self.lexicon = Lexicon(preprocessor.spelling)
+        self.lexicon = Lexicon(preprocessor.spelling())
         # Numbered first, so that one comparison finds them.
         self._last_dropped = self.lexicon.numbers(preprocessor.dropped).max(initial=0)
         self._boilerplate = HashIndex(preprocessor.boilerplate)
@@ -177,6 +180,14 @@ def _abridged(text: str) -> str:
     if len(text) <= HEAD_CHARACTERS + TAIL_CHARACTERS:
         return text
     return f"{text[:HEAD_CHARACTERS]} . {text[-TAIL_CHARACTERS:]}"
+
+
+def _without_repeats(tokens: Tokens, lexicon: Lexicon) -> Tokens:
+    """Texts that differ only in numbers, case or punctuation are one piece of evidence."""
+    sums = np.zeros(tokens.texts, np.uint64)
+    np.add.at(sums, tokens.rows, lexicon.hashes(tokens.words))
+    _, firsts = np.unique(sums, return_index=True)
+    return tokens.where(np.isin(tokens.rows, firsts))
 
 
 def _weak_words(tokens: Tokens, lexicon: Lexicon, languages: list[str]) -> set[str]:

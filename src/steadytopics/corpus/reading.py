@@ -9,7 +9,10 @@ Record = dict[str, Any]
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read input. Whatever is left as None is worked out from the input itself."""
+    """How to read input. Whatever is left as None is worked out from the input itself.
+
+    An empty `id`, `date` or `title` says that no column plays that part.
+    """
 
     text: str | None = None
     id: str | None = None

@@ -1,7 +1,7 @@
 """Whatever a caller passes as input, as tables."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
@@ -23,34 +23,44 @@ def tables_in(source: Any, reading: Reading, remembered: Reading) -> Iterator[Ta
         source = [Path(source)]
     if isinstance(source, Iterator):
         source = _listed_if_paths(source)
-    if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
+    if isinstance(source, list | tuple) and _are_paths(source):
         with ExitStack() as cleanup:
             yield from FileReader(reading, remembered, cleanup).tables([Path(path) for path in source])
     else:
         yield Table("the input", enumerate(_records(source)))
 
 
-def _is_path(item: object) -> bool:
-    """In a list, a string is a text unless it has the form of a path; so a mistyped path is still a path."""
-    if not isinstance(item, str):
-        return isinstance(item, os.PathLike)
-    if len(item) > 1000 or "\n" in item or "://" in item:
+def _are_paths(items: Sequence[object]) -> bool:
+    if items and all(isinstance(item, str) for item in items):
+        return all(map(_has_form_of_path, map(str, items)))
+    return bool(items) and all(isinstance(item, str | os.PathLike) for item in items)
+
+
+def _has_form_of_path(item: str) -> bool:
+    """Judged by form where possible, so that a mistyped path is an error and not a document."""
+    if len(item) > 250 or not item.isprintable() or "://" in item:
         return False
-    named_like_a_file = File(Path(item), item).suffix in KNOWN_SUFFIXES
-    if item == "-" or (named_like_a_file and " " not in item):
-        return True
-    return (named_like_a_file or os.sep in item) and os.path.exists(item)  # noqa: PTH110 (Path.exists can raise)
+    path = Path(item)
+    named_like_a_file = File(path, item).suffix in KNOWN_SUFFIXES
+    in_a_folder = len(path.parts) > 1 and os.path.isdir(path.parent)  # noqa: PTH112 (Path.is_dir can raise)
+    if " " in item:
+        return named_like_a_file and (in_a_folder or os.path.exists(item))  # noqa: PTH110
+    return item == "-" or named_like_a_file or in_a_folder
 
 
 def _listed_if_paths(items: Iterator[Any]) -> Iterable[Any]:
     """`folder.glob("*.txt")` is a generator too, but a generator of texts must stay a stream."""
     head = list(islice(items, 1))
-    return [*head, *items] if head and _is_path(head[0]) else chain(head, items)
+    return [*head, *items] if _are_paths(head) else chain(head, items)
 
 
 def _records(source: Any) -> Iterator[Record]:
-    if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        return frame_records(source.lazy())
+    if isinstance(source, pl.Series):
+        return frame_records(source.to_frame("text"))
+    if isinstance(source, pl.DataFrame):
+        return frame_records(source)
+    if isinstance(source, pl.LazyFrame):
+        return chain.from_iterable(map(frame_records, source.collect_batches()))
     if hasattr(source, "iloc"):  # pandas, without importing it.
         return _pandas_records(source.to_frame("text") if source.ndim == 1 else source)
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable) or hasattr(source, "nnz"):

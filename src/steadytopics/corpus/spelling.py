@@ -85,6 +85,8 @@ class Spelling:
         """The vocabulary's spelling of a fragment, or "" for a stop word, a number, a link or noise."""
         if fragment[0] == MARK:
             return fragment[1:]
+        if len(fragment) > 2 * LONGEST_WORD:
+            return ""
         word = self.spell(fragment)
         if word in self._stop_words or not _is_wordlike(word):
             return ""
@@ -99,13 +101,19 @@ class Spelling:
             fragment = unicodedata.normalize("NFC", fragment).replace("I", "ı")
         if fragment.isascii() and fragment.isalnum():
             return fragment.lower()
-        word = unicodedata.normalize("NFKC", UNSEEN.sub("", fragment)).replace("İ", "i").lower()
-        word = word.replace("’", "'").replace("ʼ", "'")
+        word = folded(UNSEEN.sub("", fragment))
         if "'" not in word:
             return word
         if self._language == "tr":
             return word.partition("'")[0]
         return ENGLISH_CLITIC.sub("", ELISION.sub("", word) if self._elides else word)
+
+
+def folded(word: str) -> str:
+    """In lower case, with one spelling for each letter: "ﬁ" is "fi", and wide forms are narrow. Accents stay."""
+    word = unicodedata.normalize("NFKC", word).replace("İ", "i").lower()
+    # NFKC also takes apart a Thai vowel that nobody writes in two parts.
+    return word.replace("’", "'").replace("ʼ", "'").replace("\u0e4d\u0e32", "\u0e33")
 
 
 def _is_wordlike(word: str) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, zip_longest
-from typing import Literal
+from typing import Any
 
 from steadytopics.corpus import limits
 from steadytopics.corpus.columns import plain
@@ -20,17 +20,14 @@ Row = tuple[int, Sequence[str]]
 DELIMITERS = ",;\t|"
 ONE_COLUMN = "\x1e"  # A delimiter that never occurs.
 HEAD_ROWS = 30
+TITLE_ROWS = 5
 HEAD_CHARACTERS = 1 << 20
 NUMBER_OR_DATE = re.compile(r"\d[\d\s.,:/T-]*")
 
 
 def read_delimited(file: File, expected: set[str]) -> Iterator[Table]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS))
-    lines, head, size = file.lines(), [], 0
-    for line in lines:
-        head.append(line)
-        if (size := size + len(line)) > HEAD_CHARACTERS:
-            break
+    lines = file.lines()
+    head = _head(lines)
     delimiter = _delimiter(head, expected)
     rows = _delimited_rows(chain(head, lines), delimiter, _quoting(head, delimiter), file.name)
     yield Table(file.name, _records(rows, expected, file.name), "line")
@@ -63,9 +60,27 @@ def read_workbook(file: File, expected: set[str]) -> Iterator[Table]:
                 log.warning("Left out %s: its columns differ from the main sheet's.", name)
 
 
-def starts_with_header(line: str, expected: set[str]) -> bool:
-    """Whether a file of unknown kind that starts with this line is a table."""
-    return any(_is_header(_trial([line], delimiter)[0], expected) for delimiter in DELIMITERS)
+def is_table(file: File, expected: set[str]) -> bool:
+    """Whether a file that could be plain text has a known header near its top, and rows to match."""
+    head = _head(file.lines())
+    rows = _trial(head, _delimiter(head, expected))
+    for number, row in enumerate(rows[:TITLE_ROWS]):
+        if len(row) > 1 and _is_header(row, expected):
+            return all(len(below) == len(row) for below in rows[number : number + 5])
+    return [cell.strip().lower() for cell in rows[0]] == ["text"]
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head, size = [], 0
+    while size <= HEAD_CHARACTERS and (line := next(lines, None)) is not None:
+        head.append(line)
+        size += len(line)
+    return head
+
+
+def _reader(lines: Iterable[str], delimiter: str, **dialect: Any) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.DOCUMENT_CHARACTERS + 2 * HEAD_CHARACTERS))
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
 
 
 def _is_header(cells: Sequence[str], expected: set[str]) -> bool:
@@ -75,8 +90,7 @@ def _is_header(cells: Sequence[str], expected: set[str]) -> bool:
 
 
 def _trial(head: list[str], delimiter: str) -> list[list[str]]:
-    rows = csv.reader(head, delimiter=delimiter, skipinitialspace=True)
-    return list(islice(filter(None, rows), HEAD_ROWS)) or [[""]]
+    return list(islice(filter(None, _reader(head, delimiter)), HEAD_ROWS)) or [[""]]
 
 
 def _delimiter(head: list[str], expected: set[str]) -> str:
@@ -95,12 +109,12 @@ def _delimiter(head: list[str], expected: set[str]) -> str:
     return max(DELIMITERS + ONE_COLUMN, key=merit)
 
 
-def _quoting(head: list[str], delimiter: str) -> Literal[0, 3]:
+def _quoting(head: list[str], delimiter: str) -> int:
     """Tab-separated files and plain lists often have no escaping: a quote is then only a quote."""
     if delimiter not in ("\t", ONE_COLUMN):
         return csv.QUOTE_MINIMAL
     cut_short = sum(map(len, head)) > HEAD_CHARACTERS
-    rows = csv.reader(head, delimiter=delimiter, strict=True)
+    rows = _reader(head, delimiter, strict=True)
     with suppress(csv.Error):
         for _ in rows:
             pass
@@ -108,8 +122,8 @@ def _quoting(head: list[str], delimiter: str) -> Literal[0, 3]:
     return csv.QUOTE_MINIMAL if cut_short and rows.line_num == len(head) else csv.QUOTE_NONE
 
 
-def _delimited_rows(lines: Iterable[str], delimiter: str, quoting: Literal[0, 3], name: str) -> Iterator[Row]:
-    rows = csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+def _delimited_rows(lines: Iterable[str], delimiter: str, quoting: int, name: str) -> Iterator[Row]:
+    rows = _reader(lines, delimiter, quoting=quoting, strict=True)
     line = 1
     try:
         for cells in rows:
@@ -150,18 +164,15 @@ def _records(rows: Iterable[Row], expected: set[str], name: str) -> Iterator[tup
 def _header_position(head: list[Sequence[str]], expected: set[str]) -> int | None:
     """Titles and notes above a table fill fewer cells than its header does."""
     filled = [sum(bool(cell.strip()) for cell in cells) for cells in head]
-    widest = max(filled)
-    for position, cells in enumerate(head):
-        if _is_header(cells, expected) and filled[position] >= max(filled[: position + 1]):
-            above_is_title = (
-                position < 4 if widest == 1 else max(filled[:position], default=0) < filled[position]
-            )
-            if above_is_title and 2 * filled[position] > widest:
-                return position
-    position = next(position for position, count in enumerate(filled) if 2 * count > widest)
-    return (
-        None if any(map(_is_data, head[position])) and not _is_header(head[position], expected) else position
-    )
+    full = [position for position, count in enumerate(filled) if 2 * count > max(filled)]
+    for position in full:
+        above = filled[:position]
+        under_a_title = max(above, default=0) < filled[position] or (
+            max(filled) == 1 and position < TITLE_ROWS
+        )
+        if under_a_title and _is_header(head[position], expected):
+            return position
+    return None if any(map(_is_data, head[full[0]])) else full[0]
 
 
 def _is_data(cell: str) -> bool:

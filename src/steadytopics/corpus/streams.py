@@ -15,10 +15,11 @@ from steadytopics.errors import SteadyTopicsError
 from steadytopics.progress import log
 
 COMPRESSION_SUFFIXES = {".gz", ".bz2", ".xz", ".zst"}
-ENCODING_SAMPLE_BYTES = 1 << 20
+SAMPLE_BYTES = 1 << 20
+SUSPECT_RATIO = 20
 # What today's programs save. Leaving out mainframe and mail encodings keeps short files from matching them.
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "koi8-r"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "koi8-r"),
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
     *("gb18030", "big5", "euc-jp"),
 )
@@ -49,18 +50,11 @@ class File:
             raise self.unreadable(error.strerror or error) from error
 
     @contextmanager
-    def open_text(self) -> Iterator[IO[str]]:
-        import chardet
-
-        sample = self.head(ENCODING_SAMPLE_BYTES)
-        encoding = (
-            self.encoding
-            or chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=ENCODINGS)["encoding"]
-        )
-        if encoding is None:
-            raise SteadyTopicsError(f"{self.name} is not text. Save it as CSV, JSON Lines or plain text.")
-        if not self.encoding and not encoding.lower().startswith("utf"):
-            log.info("Reading %s as %s; if its letters look wrong, give --encoding.", self.name, encoding)
+    def open_text(self) -> Iterator[io.TextIOWrapper]:
+        sample = self.head(SAMPLE_BYTES)
+        if len(sample) == SAMPLE_BYTES and len(zlib.compress(sample, 1)) * SUSPECT_RATIO < len(sample):
+            self._run_through()
+        encoding = self.encoding or self._encoding_of(sample)
         try:
             with self.open_bytes() as stream:
                 yield io.TextIOWrapper(stream, encoding)
@@ -68,6 +62,20 @@ class File:
             raise SteadyTopicsError(
                 f"{self.name} is not all {encoding}. Name its encoding, as in --encoding cp1252."
             ) from error
+
+    def _encoding_of(self, sample: bytes) -> str:
+        import chardet
+
+        encoding = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
+        if encoding is None:
+            raise SteadyTopicsError(f"{self.name} is not text. Save it as CSV, JSON Lines or plain text.")
+        return "utf-8" if encoding == "ascii" else encoding
+
+    def _run_through(self) -> None:
+        """Meet the limit on unpacked size at the speed of unpacking, instead of after hours of parsing."""
+        with self.open_bytes() as stream:
+            while stream.read(SAMPLE_BYTES):
+                pass
 
     def head(self, size: int) -> bytes:
         with self.open_bytes() as stream:
@@ -82,6 +90,10 @@ class File:
 
     def lines(self) -> Iterator[str]:
         with self.open_text() as stream:
+            if not self.encoding and not stream.encoding.lower().startswith("utf"):
+                log.info(
+                    "Reading %s as %s; if letters look wrong, give --encoding.", self.name, stream.encoding
+                )
             while line := stream.readline(limits.DOCUMENT_CHARACTERS + 1):
                 if len(line) > limits.DOCUMENT_CHARACTERS:
                     raise SteadyTopicsError(f"A line of {self.name} {limits.TOO_LONG}")
@@ -97,9 +109,9 @@ class File:
             raise self.unreadable(error) from error
 
     def check_unpacked(self, size: int) -> None:
-        if size > limits.unpacked_bytes(0) and size > limits.unpacked_bytes(self.path.stat().st_size):
+        if size > limits.UNPACKED_BYTES and size > limits.UNPACKED_RATIO * self.path.stat().st_size:
             raise SteadyTopicsError(
-                f"{self.name} unpacks to over 100 times its size, which is past the limit. "
+                f"{self.name} unpacks to over {limits.UNPACKED_RATIO} times its size, past the limit. "
                 "If it is sound, unpack it or save it as CSV first."
             )
 

@@ -16,7 +16,7 @@ from steadytopics.corpus.preprocessing import Preprocessor, Tokenizer
 from steadytopics.progress import advance
 
 UNKNOWN = -1
-BATCH_TEXTS = 1000
+BATCH_TEXTS = 250
 MOST_STRANGERS = (
     500_000  # Unknown words that a long-lived vectorizer may have numbered before it starts afresh.
 )
