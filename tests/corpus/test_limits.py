@@ -5,6 +5,7 @@ import zipfile
 
 import polars as pl
 import pytest
+import xlsxwriter
 
 from steadytopics.corpus import catalog, limits
 from steadytopics.corpus.documents import read_documents
@@ -54,3 +55,25 @@ def test_deep_nesting(tmp_path, depth):
     (tmp_path / "deep.jsonl").write_text('{"text": "a", "extra": ' + "[" * depth + "]" * depth + "}")
     with pytest.raises(SteadyTopicsError, match="line 1 is nested over the limit"):
         read_documents(tmp_path / "deep.jsonl")
+
+
+def test_deep_html(tmp_path):
+    (tmp_path / "deep.html").write_text("<div>" * 15_000)
+    with pytest.raises(SteadyTopicsError, match="tags deep"):
+        read_documents(tmp_path / "deep.html")
+
+
+def test_too_many_json_objects(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "JSON_OBJECTS", 10)
+    (tmp_path / "many.json").write_text("[" + "{}," * 20 + "{}]")
+    with pytest.raises(SteadyTopicsError, match="Save it as JSON Lines"):
+        read_documents(tmp_path / "many.json")
+
+
+def test_stray_cell_in_the_far_corner_of_a_sheet(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "stray.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write("A1", "text")
+        sheet.write("XFD4000", "x")
+    with pytest.raises(SteadyTopicsError, match="4,000 rows by 16,384 columns"):
+        read_documents(tmp_path / "stray.xlsx")

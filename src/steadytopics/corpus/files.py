@@ -15,11 +15,12 @@ import polars as pl
 
 from steadytopics.corpus.bag_of_words import holds_counts, read_bag_of_words, vocabulary_of
 from steadytopics.corpus.columns import expected_names
+from steadytopics.corpus.delimited import is_table, read_delimited
 from steadytopics.corpus.json_files import as_record, read_json, read_json_lines
 from steadytopics.corpus.prose_files import PROSE_READERS
 from steadytopics.corpus.reading import Reading, Record, Table
-from steadytopics.corpus.spreadsheets import is_table, read_delimited, read_workbook
 from steadytopics.corpus.streams import File
+from steadytopics.corpus.workbooks import read_workbook
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.progress import log
 
@@ -29,7 +30,7 @@ JSON_LINES = {".jsonl", ".ndjson"}
 PARQUET = {".parquet", ".pq"}
 TABLES = DELIMITED | WORKBOOKS | JSON_LINES | PARQUET | {".json"}
 KNOWN_SUFFIXES = (TABLES | PROSE_READERS.keys() | {".zip"}) - {""}
-PARQUET_BATCH_ROWS = 2000
+FRAME_BATCH_ROWS = 2000
 PLAIN_TEXT = {"", ".txt", ".text"}
 # The columns that plain text is read into. A model remembers them, and so reads later files the same way.
 FILE_COLUMN, LINE_COLUMN = "file", "line"
@@ -159,21 +160,19 @@ class FileReader:
         return ".csv" if is_table(file, self._expected) else ".txt"
 
 
-def frame_records(frame: pl.DataFrame) -> Iterator[Record]:
-    return map(as_record, frame.iter_rows(named=True))
+def frame_records(frame: pl.LazyFrame) -> Iterator[Record]:
+    for batch in frame.collect_batches(chunk_size=FRAME_BATCH_ROWS):
+        yield from map(as_record, batch.iter_rows(named=True, buffer_size=32))
 
 
 def _read_parquet(file: File) -> Iterator[Table]:
     def records() -> Iterator[Record]:
         size = 0
         try:
-            for batch in pl.scan_parquet(file.path, glob=False).collect_batches(
-                chunk_size=PARQUET_BATCH_ROWS
-            ):
-                strings = (column for column in batch if column.dtype == pl.String)
-                size += sum(int(column.str.len_bytes().cast(pl.Int64).sum()) for column in strings)
+            for record in frame_records(pl.scan_parquet(file.path, glob=False)):
+                size += sum(len(value) if isinstance(value, str | list) else 1 for value in record.values())
                 file.check_unpacked(size)
-                yield from frame_records(batch)
+                yield record
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
             raise file.unreadable(error) from error
 

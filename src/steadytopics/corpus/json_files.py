@@ -26,6 +26,8 @@ def read_json_lines(file: File) -> Iterator[Table]:
 
 def read_json(file: File) -> Iterator[Table]:
     text = file.read_text(limits.JSON_CHARACTERS, limits.TOO_MUCH_JSON)
+    if text.count("{") + text.count("[") > limits.JSON_OBJECTS:
+        raise SteadyTopicsError(f"{file.name} {limits.TOO_MUCH_JSON}")
     values = _values(text, file.name, 1)
     items = _unwrapped(values[0]) if len(values) == 1 else values
     yield Table(file.name, enumerate(map(as_record, items), 1), "item")

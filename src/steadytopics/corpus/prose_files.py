@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable
+from itertools import accumulate
 
 from steadytopics.corpus import limits
 from steadytopics.corpus.reading import Record
@@ -14,6 +15,9 @@ NOT_CONTENT = (
     "head, script, style, noscript, template, svg, nav, footer, aside, button, select, body > header"
 )
 BLOCKS = "p, div, br, li, dt, dd, tr, td, th, h1, h2, h3, h4, h5, h6, pre, blockquote, section, article"
+NESTING_TAG = re.compile(
+    r"<(/?)(?!(?:br|hr|img|input|link|meta|option|p|li|dd|dt|td|th|tr)\b)[a-z]", re.IGNORECASE
+)
 FRONT_MATTER = re.compile(r"\A---\n((?:.*\n)*?)---\n")
 FRONT_MATTER_FIELD = re.compile(r"""^(\w+): *["']?(.+?)["']? *$""", re.MULTILINE)
 
@@ -23,7 +27,7 @@ def _plain(file: File) -> Record:
 
 
 def _html(file: File) -> Record:
-    return _visible(file.read_text())
+    return _visible(file.read_text(), file.name)
 
 
 def _markdown(file: File) -> Record:
@@ -32,13 +36,21 @@ def _markdown(file: File) -> Record:
     source, fields = file.read_text(), {}
     if front := FRONT_MATTER.match(source):
         source, fields = source[front.end() :], dict(FRONT_MATTER_FIELD.findall(front[1]))
-    page = _visible(MarkdownIt().enable("table").render(source))
+    page = _visible(MarkdownIt().enable("table").render(source), file.name)
     return page | fields | {"text": page["text"]}
 
 
-def _visible(html: str) -> Record:
+def _visible(html: str, name: str) -> Record:
     from selectolax.lexbor import LexborHTMLParser
 
+    # Parsing takes time in the square of the depth.
+    if (
+        max(accumulate(-1 if closing else 1 for closing in NESTING_TAG.findall(html)), default=0)
+        > limits.HTML_NESTING
+    ):
+        raise SteadyTopicsError(
+            f"{name} is nested over the limit of {limits.HTML_NESTING:,} tags deep. Save it as text."
+        )
     page = LexborHTMLParser(html)
     heading = page.css_first("title") or page.css_first("h1")
     record = {"title": heading.text()} if heading else {}

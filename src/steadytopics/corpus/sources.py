@@ -56,11 +56,9 @@ def _listed_if_paths(items: Iterator[Any]) -> Iterable[Any]:
 
 def _records(source: Any) -> Iterator[Record]:
     if isinstance(source, pl.Series):
-        return frame_records(source.to_frame("text"))
-    if isinstance(source, pl.DataFrame):
-        return frame_records(source)
-    if isinstance(source, pl.LazyFrame):
-        return chain.from_iterable(map(frame_records, source.collect_batches()))
+        return frame_records(source.to_frame("text").lazy())
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        return frame_records(source.lazy())
     if hasattr(source, "iloc"):  # pandas, without importing it.
         return _pandas_records(source.to_frame("text") if source.ndim == 1 else source)
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable) or hasattr(source, "nnz"):

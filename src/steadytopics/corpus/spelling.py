@@ -110,7 +110,7 @@ class Spelling:
 
 
 def folded(word: str) -> str:
-    """In lower case, with one spelling for each letter: "ﬁ" is "fi", and wide forms are narrow. Accents stay."""
+    """In lower case, with ligatures and wide forms as plain letters. Accents stay."""
     word = unicodedata.normalize("NFKC", word).replace("İ", "i").lower()
     # NFKC also takes apart a Thai vowel that nobody writes in two parts.
     return word.replace("’", "'").replace("ʼ", "'").replace("\u0e4d\u0e32", "\u0e33")

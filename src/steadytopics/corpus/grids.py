@@ -1,0 +1,75 @@
+"""From the rows of a spreadsheet to records, past titles above the header and blank rows."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+
+from steadytopics.corpus.columns import plain
+from steadytopics.corpus.reading import Record
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.progress import log
+
+Row = tuple[int, Sequence[str]]
+
+HEAD_ROWS = 30
+TITLE_ROWS = 5
+NUMBER_OR_DATE = re.compile(r"\d[\d\s.,:/T-]*")
+
+
+def is_header(cells: Sequence[str], expected: set[str]) -> bool:
+    """Whether these cells name a known column, rather than being pieces of a sentence."""
+    names = [plain(cell) for cell in cells if len(cell) < 200]
+    return not expected.isdisjoint(names) and not cells[-1].endswith((".", "!"))
+
+
+def grid_records(rows: Iterable[Row], expected: set[str], name: str) -> Iterator[tuple[int, Record]]:
+    rows = (row for row in rows if any(map(str.strip, row[1])))
+    head = list(islice(rows, HEAD_ROWS))
+    if not head:
+        return
+    start = _header_position([cells for _, cells in head], expected)
+    if start is None:
+        header: Sequence[str] = [""] * max(len(cells) for _, cells in head)
+        log.info("%s has no header row, so its columns are called 'column 1', 'column 2' and so on.", name)
+    else:
+        header = head[start][1]
+        if start:
+            log.info("Skipped %d row(s) above the header of %s.", start, name)
+        del head[: start + 1]
+    names = _column_names(header)
+    for number, cells in chain(head, rows):
+        if any(map(str.strip, cells[len(names) :])):
+            raise SteadyTopicsError(
+                f"{name}, line {number} has {len(cells)} cells under a header of {len(names)}. "
+                "Put quotes around cells that contain the delimiter."
+            )
+        if cells != header:  # Exports joined end to end repeat their header.
+            yield number, {name: cell or None for name, cell in zip_longest(names, cells[: len(names)])}
+
+
+def _header_position(head: list[Sequence[str]], expected: set[str]) -> int | None:
+    """Titles and notes above a table fill fewer cells than its header does."""
+    filled = [sum(bool(cell.strip()) for cell in cells) for cells in head]
+    full = [position for position, count in enumerate(filled) if 2 * count > max(filled)]
+    for position in full:
+        above = filled[:position]
+        under_a_title = max(above, default=0) < filled[position] or (
+            max(filled) == 1 and position < TITLE_ROWS
+        )
+        if under_a_title and is_header(head[position], expected):
+            return position
+    return None if any(map(_is_data, head[full[0]])) else full[0]
+
+
+def _is_data(cell: str) -> bool:
+    """A number or a sentence. Surveys put whole questions in their header, so those do not count."""
+    cell = cell.strip()
+    return bool(NUMBER_OR_DATE.fullmatch(cell)) or (len(cell) > 40 and not cell.endswith(("?", ":")))
+
+
+def _column_names(header: Sequence[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, cell in enumerate(header, 1):
+        name = cell.strip() or f"column {number}"
+        names[f"{name} ({number})" if name in names else name] = None
+    return list(names)
