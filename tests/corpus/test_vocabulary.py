@@ -33,6 +33,7 @@ def bags(counts, words):
 
 def test_every_word_is_counted_or_waiting(monkeypatch):
     monkeypatch.setattr(catalog, "BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr(vocabulary, "CHUNK_ENTRIES", 100)
     texts = [*zipf_texts(100), "", "word1 " * 70_000]
     counted = count(texts)
     for row, (text, bag) in enumerate(zip(texts, bags(counted.counts, counted.vocabulary), strict=True)):
@@ -84,4 +85,5 @@ def test_vectorizer_agrees_with_counting_in_any_batch_and_thread(monkeypatch):
         alone = list(pool.map(lambda text: vectorizer.count([text]).toarray()[0], texts))
     assert np.array_equal(alone, counted.counts.toarray())
     assert (vectorizer.count(pl.Series(texts)) != counted.counts).nnz == 0
+    assert Vectorizer(PLAIN, []).count(texts).shape == (60, 0)
     assert vectorizer.count([]).shape == (0, len(counted.vocabulary))

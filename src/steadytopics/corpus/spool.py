@@ -10,7 +10,7 @@ import polars as pl
 
 from steadytopics.errors import SteadyTopicsError
 
-MEMORY_BYTES = 128 << 20
+MEMORY_BYTES = 64 << 20
 
 
 class Spool:

@@ -1,7 +1,7 @@
 """Counting words: over a vocabulary that grows with the collection, or over a fixed one."""
 
-from collections import deque
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from threading import Lock
 
@@ -17,6 +17,7 @@ from steadytopics.progress import advance
 
 UNKNOWN = -1
 BATCH_TEXTS = 250
+CHUNK_ENTRIES = 1 << 20
 MOST_STRANGERS = (
     500_000  # Unknown words that a long-lived vectorizer may have numbered before it starts afresh.
 )
@@ -27,15 +28,6 @@ class Counted:
     counts: csr_array  # (documents, words)
     vocabulary: list[str]
     waiting: pl.DataFrame  # `row` and `word`, for each document's words that are still too rare to join.
-
-
-@dataclass(frozen=True)
-class _Block:
-    """A batch of counts by word number; `lengths` says how many distinct words each document has."""
-
-    lengths: np.ndarray
-    words: np.ndarray
-    counts: np.ndarray
 
 
 def fewest_documents(collection: int) -> int:
@@ -59,7 +51,8 @@ def count_words(
     lexicon = tokenizer.lexicon
     known = lexicon.numbers(vocabulary)
     original = _first_copies(documents)
-    blocks, frequencies = _tokenize(documents, tokenizer, original)
+    entries = _Entries(tokenizer, _batches(documents))
+    frequencies = entries.frequencies(original, len(lexicon.words))
 
     candidates = np.setdiff1d(np.flatnonzero(frequencies), known, assume_unique=True)
     newcomers = pl.DataFrame(
@@ -76,8 +69,9 @@ def count_words(
     )
     columns = _columns(lexicon, np.concatenate([known, joining["number"].to_numpy()]))
 
-    counts, rows, rare = _assemble(blocks, columns, (len(documents), len(known) + len(joining)))
+    rows, rare = entries.without_column(columns)
     rows, rare = rows[original[rows]], rare[original[rows]]
+    counts = entries.into_matrix(columns, len(known) + len(joining))
     still_waiting = pl.DataFrame({"row": rows.astype(np.uint32), "word": _spelled(lexicon)[rare]})
     return Counted(counts, [*vocabulary, *joining["word"]], still_waiting.sort("row", "word"))
 
@@ -98,13 +92,11 @@ class Vectorizer:
         with self._lock:
             if len(self._tokenizer.lexicon.words) > len(self._columns) + MOST_STRANGERS:
                 self._start()
-            blocks = deque(
-                _count(
-                    self._tokenizer, [stored_form(text or "") for text in texts[start : start + BATCH_TEXTS]]
-                )
+            batches = (
+                [stored_form(text or "") for text in texts[start : start + BATCH_TEXTS]]
                 for start in range(0, len(texts), BATCH_TEXTS)
             )
-            return _assemble(blocks, self._columns, (len(texts), len(self._vocabulary)))[0]
+            return _Entries(self._tokenizer, batches).into_matrix(self._columns, len(self._vocabulary))
 
     def _start(self) -> None:
         self._tokenizer = Tokenizer(self._preprocessor)
@@ -112,37 +104,66 @@ class Vectorizer:
         self._columns = _columns(lexicon, lexicon.numbers(self._vocabulary))
 
 
-def _first_copies(documents: Documents) -> np.ndarray:
-    """For each document, whether it has the lowest id among those with its text."""
-    is_first = pl.col("id") == pl.col("id").min().over("fingerprint")
-    return documents.catalog.select(is_first).to_series().to_numpy()
+class _Entries:
+    """A sparse count matrix whose columns are still the lexicon's word numbers.
+
+    For a large collection it is most of the memory in use, so it grows and is renumbered in place.
+    """
+
+    def __init__(self, tokenizer: Tokenizer, batches: Iterable[list[str]]) -> None:
+        all_words, all_counts, lengths = array("i"), array("i"), [np.zeros(1, np.int64)]
+        for texts in batches:
+            tokens = tokenizer.tokens(texts)
+            rows, words, counts = tally(tokens.rows, tokens.words)
+            all_words.frombytes(words.tobytes())
+            all_counts.frombytes(counts.tobytes())
+            lengths.append(np.bincount(rows, minlength=len(texts)))
+        self._words, self._counts = np.frombuffer(all_words, np.int32), np.frombuffer(all_counts, np.int32)
+        self._bounds = np.cumsum(np.concatenate(lengths)).astype(np.int32)
+
+    def frequencies(self, chosen_rows: np.ndarray, words: int) -> np.ndarray:
+        """In how many of the chosen rows each word is."""
+        chosen = np.repeat(chosen_rows, np.diff(self._bounds))
+        frequencies = np.zeros(words, np.int64)
+        for chunk in self._chunks():
+            frequencies += np.bincount(self._words[chunk][chosen[chunk]], minlength=words)
+        return frequencies
+
+    def without_column(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The row and word number of each entry that the matrix will leave out."""
+        entries = np.flatnonzero((columns == UNKNOWN)[self._words])
+        return np.searchsorted(self._bounds, entries, side="right") - 1, self._words[entries]
+
+    def into_matrix(self, columns: np.ndarray, width: int) -> csr_array:
+        """The counts under the words' columns. This uses the entries up."""
+        for chunk in self._chunks():
+            renumbered = columns.take(self._words[chunk], mode="clip")
+            self._counts[chunk] *= renumbered != UNKNOWN
+            self._words[chunk] = np.maximum(renumbered, 0)
+        matrix = csr_array((self._counts, self._words, self._bounds), shape=(len(self._bounds) - 1, width))
+        matrix.eliminate_zeros()
+        matrix.sort_indices()
+        return matrix
+
+    def _chunks(self) -> Iterator[slice]:
+        return (slice(start, start + CHUNK_ENTRIES) for start in range(0, len(self._words), CHUNK_ENTRIES))
 
 
-def _count(tokenizer: Tokenizer, texts: list[str]) -> _Block:
-    tokens = tokenizer.tokens(texts)
-    rows, words, counts = tally(tokens.rows, tokens.words)
-    # Nearly all counts fit a byte, which saves a third of the memory that a large collection waits in.
-    narrow = counts.astype(np.min_scalar_type(counts.max(initial=0)))
-    return _Block(np.bincount(rows, minlength=len(texts)), words, narrow)
-
-
-def _tokenize(
-    documents: Documents, tokenizer: Tokenizer, original: np.ndarray
-) -> tuple[deque[_Block], np.ndarray]:
-    """All the documents' counts, and in how many of the `original` ones each word is."""
-    blocks: deque[_Block] = deque()
+def _batches(documents: Documents) -> Iterator[list[str]]:
     done = 0
     for texts in documents.texts():
-        blocks.append(_count(tokenizer, texts.to_list()))
+        yield texts.to_list()
         done += len(texts)
         advance("Counting words", done, len(documents))
-    frequencies = np.zeros(len(tokenizer.lexicon.words), np.int64)
-    done = 0
-    for block in blocks:
-        counted = np.repeat(original[done : done + len(block.lengths)], block.lengths)
-        np.add.at(frequencies, block.words[counted], 1)
-        done += len(block.lengths)
-    return blocks, frequencies
+
+
+def _first_copies(documents: Documents) -> np.ndarray:
+    """For each document, whether it has the lowest id among those with its text."""
+    rows = documents.catalog.select("id", "fingerprint").with_row_index()
+    repeated = rows.filter(pl.col("fingerprint").is_duplicated()).sort("id")
+    first = np.ones(len(rows), bool)
+    first[repeated.filter(~pl.col("fingerprint").is_first_distinct())["index"].to_numpy()] = False
+    return first
 
 
 def _spelled(lexicon: Lexicon) -> pl.Series:
@@ -154,29 +175,3 @@ def _columns(lexicon: Lexicon, numbers: np.ndarray) -> np.ndarray:
     columns = np.full(len(lexicon.words) + 1, UNKNOWN, np.int32)
     columns[numbers] = np.arange(len(numbers))
     return columns
-
-
-def _assemble(
-    blocks: deque[_Block], columns: np.ndarray, shape: tuple[int, int]
-) -> tuple[csr_array, np.ndarray, np.ndarray]:
-    """Move the blocks into one matrix; also return the row and word number of each entry without a column."""
-    capacity = sum(len(block.words) for block in blocks)
-    indices, data = np.empty(capacity, np.int32), np.empty(capacity, np.int32)
-    pointers = np.zeros(shape[0] + 1, np.int32)
-    left_rows, left_words = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
-    row = 0
-    while blocks:
-        block = blocks.popleft()
-        height, start = len(block.lengths), pointers[row]
-        rows = np.repeat(np.arange(height), block.lengths)
-        mapped = columns.take(block.words, mode="clip")
-        kept = mapped != UNKNOWN
-        pointers[row + 1 : row + height + 1] = start + np.cumsum(np.bincount(rows[kept], minlength=height))
-        end = pointers[row + height]
-        indices[start:end], data[start:end] = mapped[kept], block.counts[kept]
-        left_rows.append(row + rows[~kept])
-        left_words.append(block.words[~kept])
-        row += height
-    counts = csr_array((data[: pointers[-1]], indices[: pointers[-1]], pointers), shape=shape)
-    counts.sort_indices()
-    return counts, np.concatenate(left_rows), np.concatenate(left_words)
