@@ -66,6 +66,7 @@ def news():
             "State-of-the-art x-ray R&D by O'Brien, U.S. fine-tuning",
             "state-of-the-art x-ray r&d o'brien u.s fine tuning",
         ),
+        ("en", "C++, C# and AT&T; 2+2 and i++", "c++ c# at&t"),
         ("en", "gen- \neration, co\xadoperate, ﬁsh, ＷＩＤＥ", "generation cooperate fish wide"),
         ("en", '<a href="x" class="big red">Fish</a>&nbsp;\\textbf{chips} \x1b[32mpeas', "fish chips peas"),
         ("en", "rain—snow…“hail”\xa0fog😀sun", "rain snow hail fog sun"),

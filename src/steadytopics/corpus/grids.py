@@ -52,19 +52,29 @@ def _header_position(head: list[Sequence[str]], expected: set[str]) -> int | Non
     filled = [sum(bool(cell.strip()) for cell in cells) for cells in head]
     full = [position for position, count in enumerate(filled) if 2 * count > max(filled)]
     for position in full:
-        above = filled[:position]
-        under_a_title = max(above, default=0) < filled[position] or (
-            max(filled) == 1 and position < TITLE_ROWS
-        )
-        if under_a_title and is_header(head[position], expected):
+        fullest_yet = max(filled[:position], default=0) < filled[position]
+        could_be_header = fullest_yet or (max(filled) == 1 and position < TITLE_ROWS)
+        if could_be_header and is_header(head[position], expected):
             return position
-    return None if any(map(_is_data, head[full[0]])) else full[0]
+    first = full[0]
+    if not _is_data(head[first], head[first + 1 :]):
+        return first
+    return first - 1 if first and is_header(head[first - 1], expected) else None  # A mostly blank header.
 
 
-def _is_data(cell: str) -> bool:
-    """A number or a sentence. Surveys put whole questions in their header, so those do not count."""
-    cell = cell.strip()
-    return bool(NUMBER_OR_DATE.fullmatch(cell)) or (len(cell) > 40 and not cell.endswith(("?", ":")))
+def _is_data(cells: Sequence[str], below: list[Sequence[str]]) -> bool:
+    """Whether a row has a number, a statement (a question could head a survey) or a value that recurs."""
+    longest_name = 40 if len(cells) > 1 else 12
+    for cell in map(str.strip, cells):
+        is_sentence = len(cell) > longest_name and not cell.isidentifier() and not cell.endswith(("?", ":"))
+        if is_sentence or NUMBER_OR_DATE.fullmatch(cell):
+            return True
+    return any(
+        cell and cell == other
+        for row in below
+        if row != cells
+        for cell, other in zip(cells, row, strict=False)
+    )
 
 
 def _column_names(header: Sequence[str]) -> list[str]:

@@ -69,7 +69,7 @@ def _unwrapped(value: Any) -> list[Any]:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     parts = list(value.values())
-    if isinstance(value.get("text"), str) or not parts:
+    if isinstance(value.get("text"), str):
         return [value]
     if value.keys() >= {"columns", "data"}:
         return [dict(zip(value["columns"], row, strict=False)) for row in value["data"]]
@@ -79,7 +79,7 @@ def _unwrapped(value: Any) -> list[Any]:
     if len(lists) == len(parts) and len(set(map(len, lists))) == 1:  # {"text": [...], "date": [...]}
         return [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
     if all(isinstance(part, dict) for part in parts):
-        if all(key.isdigit() for key in parts[0]):  # {"text": {"0": ..., "1": ...}}
+        if parts and all(key.isdigit() for key in parts[0]):  # {"text": {"0": ..., "1": ...}}
             return [{name: column.get(row) for name, column in value.items()} for row in parts[0]]
         return [{"id": key} | record for key, record in value.items()]
     return [value]

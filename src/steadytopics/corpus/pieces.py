@@ -36,9 +36,11 @@ PROSE = _byte_kinds(
     {SPACE: string.whitespace, GLUE: ".:?'-_=+%~", INSIDE: string.ascii_letters + string.digits + "@/\\&"},
 )
 GIVEN_TOKENS = _byte_kinds(INSIDE, {PUNCTUATION: SEPARATOR})
-# Things that reach across spaces. Each pattern starts with a fixed byte, which makes searching for it fast.
+# Where the table is wrong. Each pattern starts with a fixed byte, which makes searching for it fast.
 OVERRIDES = (
     (re.compile(rb"-(?<=[a-z\x80-\xbf]-) ?\n(?=[a-z\xc3-\xd1])"), INSIDE),  # a word broken over two lines
+    (re.compile(rb"\+\+(?<=\b[Cc]\+\+)"), INSIDE),  # C++
+    (re.compile(rb"#(?<=\b[CFc]#)"), INSIDE),  # C#
     (re.compile(rb"</?[a-z][a-z0-9]*(?:\s+[a-z-]+=[^<>\0]{0,2000})?\s?/?>"), PUNCTUATION),  # an HTML tag
     (re.compile(rb"\nM[ -`]{60}(?:\nM[ -`]{60})++(?:\n[ -`]*(?=[\n\0]))?"), PUNCTUATION),  # uuencoding
     (re.compile(rb"\x1b\[[0-9;]*m"), SPACE),  # a terminal colour

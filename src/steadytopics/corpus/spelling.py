@@ -22,14 +22,15 @@ FRAGMENT = r"""
   | (?<![A-Za-z0-9.-]) [A-Za-z0-9.-]+ \. (?: com | org | net | edu | gov ) \b (?: [./] [!-~]+ )?
   | [\\&] [A-Za-z]+ $ | \\ [A-Za-z]+                            # HTML entities and TeX commands
   | [A-Za-z] (?: \. [A-Za-z] )+ (?! LETTER )                    # U.S
-  | (?: [A-Za-z] [-&] (?= LETTER ) )?                           # x-ray, R&D
+  | [CFc] (?: \+\+ | \# ) | [A-Z]{1,3} & [A-Z]{1,3} (?! LETTER )  # C++, AT&T
+  | (?: [A-Za-z] - (?= LETTER ) )?                              # x-ray
     LETTER+ (?: (?: ['’·] | -\ ?\n ) LETTER+ )*
   | [^-‐‑\s]                                                    # punctuation, which parts phrases
 """
 ASCII_FRAGMENT = re.compile(FRAGMENT.replace("LETTER", "[A-Za-z0-9]"), re.VERBOSE)
 ANY_FRAGMENT = regex.compile(FRAGMENT.replace("LETTER", r"[\p{L}\p{M}\p{Nd}\xad\u200c\u200d]"), regex.VERBOSE)
 HYPHENATED = re.compile(r"[A-Za-z]{2,}(?:-[A-Za-z]+)+")
-WORD = regex.compile(r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}'·&\u200c-]*|\p{L}(?:\.\p{L})+")
+WORD = regex.compile(r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}'·&+#\u200c-]*|\p{L}(?:\.\p{L})+")
 BASE64 = re.compile(r"(?=.*\d)[A-Za-z0-9+/=]+")
 NUMBER_OR_CODE = re.compile(
     r"""

@@ -91,7 +91,7 @@ class File:
     def lines(self) -> Iterator[str]:
         with self.open_text() as stream:
             if not self.encoding and not stream.encoding.lower().startswith("utf"):
-                log.info(
+                log.warning(
                     "Reading %s as %s; if letters look wrong, give --encoding.", self.name, stream.encoding
                 )
             while line := stream.readline(limits.DOCUMENT_CHARACTERS + 1):
