@@ -28,7 +28,7 @@ from steadytopics.errors import SteadyTopicsError
 from steadytopics.progress import advance, log
 
 SAMPLE_DOCUMENTS = 5000
-SAMPLE_CHARACTERS = 4_000_000
+SAMPLE_BYTES = 4_000_000
 HEAD_CHARACTERS, TAIL_CHARACTERS = 6000, 2000
 UBIQUITOUS_SHARE = 0.8
 FEWEST_TO_JUDGE_UBIQUITY = 50
@@ -173,7 +173,7 @@ def _sample(documents: Documents) -> list[str]:
     ascending = np.sort(rows)
     texts = [_abridged(text) for batch in documents.take(ascending).texts() for text in batch.to_list()]
     texts = [texts[position] for position in np.searchsorted(ascending, rows)]
-    return texts[: np.searchsorted(np.cumsum([len(text) for text in texts]), SAMPLE_CHARACTERS)]
+    return texts[: np.searchsorted(np.cumsum([len(text.encode()) for text in texts]), SAMPLE_BYTES)]
 
 
 def _abridged(text: str) -> str:
