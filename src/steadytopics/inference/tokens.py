@@ -1,0 +1,171 @@
+"""A count matrix laid out token by token, with a topic for each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from steadytopics.inference.kernels import kernel, over_rows
+from steadytopics.inference.noise import rekey, uniform
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def positions(starts: np.ndarray, lengths: np.ndarray, step: int = 1) -> np.ndarray:
+    """`start, start + step, ...` for each start and length, end to end."""
+    offsets = offsets_of(lengths)
+    return np.repeat(starts - step * offsets[:-1], lengths) + np.arange(0, step * offsets[-1], step)
+
+
+def widened(counts: csr_array, words: int) -> csr_array:
+    return csr_array((counts.data, counts.indices, counts.indptr), shape=(counts.shape[0], words))
+
+
+def compact(counts: csr_array) -> csr_array:
+    """The one layout that kernels are compiled for."""
+    parts = (part.astype(np.int32, copy=False) for part in (counts.data, counts.indices, counts.indptr))
+    return csr_array(tuple(parts), shape=counts.shape)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Documents as the sampler sees them.
+
+    A document's tokens are in word order. Where `lengths` is less than a row's sum, the sampler sees
+    that many evenly spaced tokens, which is how repeats and giant documents are kept from dominating.
+    """
+
+    counts: csr_array  # (documents, words) int32, indices sorted
+    lengths: np.ndarray  # (documents,) int64
+    keys: np.ndarray  # (documents,) uint64, a hash of each document's content
+    topics: np.ndarray  # (lengths.sum(),) uint16
+
+    @classmethod
+    def of(cls, counts: csr_array, keys: np.ndarray, lengths: np.ndarray | None = None) -> "Tokens":
+        """Tokens that are all in topic 0, until they are `drawn`."""
+        lengths = (counts.sum(axis=1) if lengths is None else lengths).astype(np.int64)
+        return cls(compact(counts), lengths, keys, np.zeros(lengths.sum(), np.uint16))
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        return offsets_of(self.lengths)
+
+    def words(self, first: int = 0, last: int | None = None) -> np.ndarray:
+        """The word of each token of documents `first` to `last`."""
+        last = len(self) if last is None else last
+        words = np.empty(self.offsets[last] - self.offsets[first], np.int32)
+        counts = self.counts
+        _expand(counts.indptr[first : last + 1], counts.indices, counts.data, self.lengths[first:last], words)
+        return words
+
+    def sampled_counts(self) -> csr_array:
+        """The counts of the tokens that the sampler sees."""
+        if len(self.topics) == self.counts.data.sum():
+            return self.counts
+        ones = np.ones(len(self.topics), np.int32)
+        counts = csr_array((ones, self.words(), self.offsets.copy()), shape=self.counts.shape)
+        counts.sum_duplicates()
+        return compact(counts)
+
+    def word_topic(self, topic_count: int) -> np.ndarray:
+        """(words, topics) int32: how many tokens of each word are in each topic."""
+        table = np.zeros((self.counts.shape[1], topic_count), np.int32)
+        _tally(self.words(), self.topics, table)
+        return table
+
+    def slots(self, rows: np.ndarray) -> np.ndarray:
+        """Where the tokens of documents `rows` are in `topics`."""
+        return positions(self.offsets[rows], self.lengths[rows])
+
+    def take(self, rows: np.ndarray) -> "Tokens":
+        if len(rows) == len(self) and np.array_equal(rows, np.arange(len(self))):
+            return self
+        return Tokens(
+            compact(self.counts[rows]), self.lengths[rows], self.keys[rows], self.topics[self.slots(rows)]
+        )
+
+    def followed_by(self, other: "Tokens") -> "Tokens":
+        """`other` may have more words than these documents do."""
+        return Tokens(
+            compact(vstack([widened(self.counts, other.counts.shape[1]), other.counts], format="csr")),
+            np.concatenate([self.lengths, other.lengths]),
+            np.concatenate([self.keys, other.keys]),
+            np.concatenate([self.topics, other.topics]),
+        )
+
+    def with_words(self, kept: np.ndarray) -> "Tokens":
+        """With only the words that the mask `kept` marks, numbered afresh."""
+        staying = kept[self.words()]
+        counts = compact(self.counts[:, np.flatnonzero(kept)])
+        lengths = np.diff(offsets_of(staying)[self.offsets])
+        return Tokens(counts, lengths, self.keys, self.topics[staying])
+
+    def assigned(self, topics: np.ndarray) -> "Tokens":
+        return Tokens(self.counts, self.lengths, self.keys, topics.astype(np.uint16, copy=False))
+
+    def drawn(self, probabilities: np.ndarray, mixtures: np.ndarray, clock: int) -> "Tokens":
+        """Each token drawn afresh, in proportion to `probabilities[word] * mixtures[document]`."""
+        topics = np.empty_like(self.topics)
+        keys = rekey(self.keys, ~clock)  # Not the stream that the sweep at `clock` uses.
+        probabilities, mixtures = (np.ascontiguousarray(a, np.float32) for a in (probabilities, mixtures))
+
+        def draw(first: int, last: int) -> None:
+            rows, out = slice(first, last), topics[self.offsets[first] : self.offsets[last]]
+            _draw(self.words(first, last), self.lengths[rows], keys[rows], probabilities, mixtures[rows], out)
+
+        over_rows(draw, self.offsets)
+        return self.assigned(topics)
+
+
+@kernel
+def _expand(
+    starts: np.ndarray, indices: np.ndarray, counts: np.ndarray, lengths: np.ndarray, words: np.ndarray
+) -> None:
+    token = 0
+    for document, length in enumerate(lengths):
+        full_length = credit = 0
+        for entry in range(starts[document], starts[document + 1]):
+            full_length += counts[entry]
+        for entry in range(starts[document], starts[document + 1]):
+            credit += counts[entry] * length
+            while credit >= full_length > 0:
+                words[token] = indices[entry]
+                token += 1
+                credit -= full_length
+
+
+@kernel
+def _tally(words: np.ndarray, topics: np.ndarray, table: np.ndarray) -> None:
+    for token in range(len(words)):
+        table[words[token], topics[token]] += 1
+
+
+@kernel
+def _draw(
+    words: np.ndarray,
+    lengths: np.ndarray,
+    keys: np.ndarray,
+    probabilities: np.ndarray,
+    mixtures: np.ndarray,
+    topics: np.ndarray,
+) -> None:
+    running = np.empty(mixtures.shape[1], np.float32)
+    token = 0
+    for document, length in enumerate(lengths):
+        for position in range(length):
+            if position == 0 or words[token] != words[token - 1]:
+                total = np.float32(0)
+                for topic in range(len(running)):
+                    total += probabilities[words[token], topic] * mixtures[document, topic]
+                    running[topic] = total
+            limit, chosen = running[-1] * uniform(keys[document], np.uint64(position)), 0
+            for topic in range(len(running) - 1):
+                chosen += running[topic] <= limit
+            topics[token] = chosen
+            token += 1
