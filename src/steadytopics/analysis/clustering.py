@@ -1,0 +1,188 @@
+"""Grouping documents by their vectors, describing the groups, and comparing two groupings."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy import float32
+from scipy.sparse import csr_array
+
+from steadytopics.analysis.vectors import highest, row_lengths
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.inference.factorisation import tf_idf
+from steadytopics.inference.kernels import in_parallel, kernel
+from steadytopics.inference.lanes import LANES, as_lanes, load, spread, store
+from steadytopics.inference.noise import rekey, uniform
+from steadytopics.stability.labels import UNASSIGNED, members, relabelled
+from steadytopics.stability.measures import alignment, overlap
+
+STARTS = 10
+MOST_ROUNDS = 100
+AUTO_CLUSTERS = 30
+
+
+def cluster(
+    vectors: np.ndarray, has_words: np.ndarray, clusters: int | Literal["auto"], seed: int, keys: np.ndarray
+) -> np.ndarray:
+    """Each document's k-means cluster, numbered from the largest; `UNASSIGNED` where it has no words.
+
+    `keys` hashes each document's content, and stands in for row order wherever order would matter.
+    """
+    rows = np.flatnonzero(has_words)
+    rows = rows[np.argsort(keys[rows], kind="stable")]
+    points, keys = np.ascontiguousarray(vectors[rows], float32), rekey(keys[rows], seed)
+    distinct = len(_first_copies(points))
+    if not distinct:
+        raise SteadyTopicsError("No document has any usable words to cluster by. Add some that do.")
+    if clusters == "auto":
+        choices = [_k_means(points, count, keys) for count in range(2, min(AUTO_CLUSTERS, distinct - 1) + 1)]
+        found = max(choices, key=lambda c: silhouette(points, c), default=np.zeros(len(rows), np.int32))
+    elif isinstance(clusters, int | np.integer) and 1 <= clusters <= distinct:
+        found = _k_means(points, clusters, keys)
+    else:
+        raise SteadyTopicsError(
+            f"Cannot make {clusters!r} clusters of {distinct:,} different documents with words."
+            f" Ask for 1 to {distinct:,}, or for auto."
+        )
+    labels = np.full(len(vectors), UNASSIGNED, np.int32)
+    labels[rows] = np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
+    return labels
+
+
+def silhouette(points: np.ndarray, labels: np.ndarray) -> float:
+    """Rousseeuw's mean silhouette on squared distances, whose means follow from the centres alone."""
+    sizes = np.bincount(labels)
+    distances = _squared_distances(points, _centres(points, labels)).astype(float)
+    own = np.arange(len(points)), labels
+    distances += np.bincount(labels, distances[own]) / sizes
+    inside = distances[own] * (sizes / np.maximum(sizes - 1, 1))[labels]
+    distances[own] = np.inf
+    outside = distances.min(axis=1)
+    return float(np.mean((sizes[labels] > 1) * (outside - inside) / np.maximum(outside, inside)))
+
+
+def typical_documents(vectors: np.ndarray, labels: np.ndarray, count: int) -> list[np.ndarray]:
+    """For each label from 0 up, the rows nearest its centre. Copies of a text share a vector: one is kept."""
+    typical = []
+    for label, centre in enumerate(_centres(vectors, labels)):
+        rows = np.flatnonzero(labels == label)
+        rows = rows[_first_copies(vectors[rows])]
+        typical.append(rows[highest(-row_lengths(vectors[rows] - centre), count)])
+    return typical
+
+
+def cluster_keywords(counts: csr_array, labels: np.ndarray, count: int) -> list[np.ndarray]:
+    """For each label from 0 up, the words whose mean TF-IDF most exceeds that of the other documents."""
+    sums = (_membership(labels) @ tf_idf(counts)).toarray()
+    sizes = members(labels, len(sums))[:, None]
+    excess = sums / np.maximum(sizes, 1) - (sums.sum(axis=0) - sums) / np.maximum(sizes.sum() - sizes, 1)
+    return [highest(scores, min(count, np.count_nonzero(scores > 0))) for scores in excess]
+
+
+def continued(labels: np.ndarray, earlier_ids: np.ndarray, next_id: int) -> tuple[np.ndarray, int]:
+    """Each document's permanent cluster id, and the next unused one.
+
+    A cluster inherits the id of the earlier one that it is paired with, if they share any document.
+    """
+    shared = overlap(earlier_ids, labels, (_label_count(earlier_ids), _label_count(labels)))
+    ids = alignment(shared)
+    new = np.array([partner >= len(shared) or not shared[partner, i] for i, partner in enumerate(ids)], bool)
+    ids[new] = next_id + np.arange(new.sum())
+    return relabelled(labels, ids), next_id + int(new.sum())
+
+
+class MatchedTable(NamedTuple):
+    groups: np.ndarray  # The group of each row,
+    clusters: np.ndarray  # the cluster of each column,
+    documents: np.ndarray  # and how many documents they share. Pairs lie on the diagonal.
+
+
+def matched_table(groups: np.ndarray, labels: np.ndarray) -> MatchedTable:
+    """The paper's Table 1. Groups and clusters that found no partner come last."""
+    shared = overlap(groups, labels, (_label_count(groups), _label_count(labels)))
+    rows, columns = np.flatnonzero(shared.any(axis=1)), np.flatnonzero(shared.any(axis=0))
+    partners = alignment(shared[np.ix_(rows, columns)])
+    rows = rows[np.argsort(~np.isin(np.arange(len(rows)), partners), kind="stable")]
+    columns = columns[np.argsort(partners)]
+    return MatchedTable(rows, columns, shared[np.ix_(rows, columns)])
+
+
+def cluster_similarity(a: np.ndarray, b: np.ndarray) -> float:
+    """Sim: the share of documents that paired clusters have in common, among those that both assign."""
+    shared = matched_table(a, b).documents
+    return float(shared.trace() / max(shared.sum(), 1))
+
+
+def _label_count(labels: np.ndarray) -> int:
+    return int(labels.max(initial=UNASSIGNED)) + 1
+
+
+def _membership(labels: np.ndarray) -> csr_array:
+    """(labels, documents), with a one where a document has a label."""
+    rows = np.flatnonzero(labels != UNASSIGNED)
+    return csr_array((np.ones(len(rows), float32), (labels[rows], rows)), (_label_count(labels), len(labels)))
+
+
+def _centres(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    membership = _membership(labels)
+    return membership @ points / np.maximum(membership.sum(axis=1), 1)[:, None]
+
+
+def _first_copies(points: np.ndarray) -> np.ndarray:
+    """The first row of each distinct point, in an order that depends on the points alone."""
+    whole_rows = np.ascontiguousarray(points).view(f"V{points.shape[1] * points.itemsize}")
+    return np.unique(whole_rows, return_index=True)[1]
+
+
+def _k_means(points: np.ndarray, clusters: int, keys: np.ndarray) -> np.ndarray:
+    """The best of several runs. Written here because scikit-learn's sums depend on the thread count."""
+    runs = in_parallel(
+        lambda start: _settled(points, _seeds(points, clusters, rekey(keys, start))), range(STARTS)
+    )
+    return min(runs, key=lambda run: run[1])[0]
+
+
+def _seeds(points: np.ndarray, clusters: int, keys: np.ndarray) -> np.ndarray:
+    """Greedy k-means++: each centre is the best of a few points, drawn by distance from those before."""
+    trials = 2 + int(np.log(clusters))
+    chosen, errors = [], np.full(len(points), 1e30, float32)
+    for number in range(clusters):
+        # A race of exponential clocks is a weighted draw in which each point keeps its own luck.
+        candidates = highest(
+            errors / -np.log(uniform(keys, np.array([number], np.uint64)) + 1e-30, dtype=float), trials
+        )
+        outcomes = np.minimum(_squared_distances(points, points[candidates]), errors[:, None])
+        best = outcomes.sum(axis=0, dtype=float).argmin()
+        chosen.append(candidates[best])
+        errors = outcomes[:, best]
+    return points[chosen]
+
+
+def _settled(points: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:
+    """Lloyd's algorithm: the labels, and their squared error."""
+    labels = np.full(len(points), UNASSIGNED)
+    for _ in range(MOST_ROUNDS):
+        distances = _squared_distances(points, centres)
+        before, labels = labels, distances.argmin(axis=1)
+        if np.array_equal(before, labels):
+            break
+        centres = _centres(points, labels)
+    return labels, float(distances.min(axis=1).sum(dtype=float))
+
+
+def _squared_distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    columns = as_lanes(centres.T)
+    distances = np.empty((len(points), columns.shape[1]), float32)
+    _measure(points, columns, distances)
+    return distances[:, : len(centres)]
+
+
+@kernel
+def _measure(points: np.ndarray, columns: np.ndarray, distances: np.ndarray) -> None:
+    width = columns.shape[1]
+    for row in range(len(points)):
+        for column in range(0, width, LANES):
+            squares = spread(0)
+            for dimension in range(points.shape[1]):
+                gaps = load(columns, dimension * width + column) - spread(points[row, dimension])
+                squares += gaps * gaps
+            store(distances, row * width + column, squares)
