@@ -17,7 +17,12 @@ from steadytopics.stability.measures import alignment, overlap
 
 STARTS = 10
 MOST_ROUNDS = 100
-AUTO_CLUSTERS = 30
+CANDIDATES = LANES  # Measuring fewer would take just as long.
+
+AUTO_MOST_CLUSTERS = 40
+AUTO_LEAST_SIZE = 5  # Of the average cluster.
+AUTO_DOCUMENTS = 3000
+AUTO_STARTS = 3
 
 
 def cluster(
@@ -28,21 +33,19 @@ def cluster(
     `keys` hashes each document's content, and stands in for row order wherever order would matter.
     """
     rows = np.flatnonzero(has_words)
+    if not len(rows):
+        raise SteadyTopicsError("No document has any usable words to cluster by. Add some that do.")
     rows = rows[np.argsort(keys[rows], kind="stable")]
     points, keys = np.ascontiguousarray(vectors[rows], float32), rekey(keys[rows], seed)
-    distinct = len(_first_copies(points))
-    if not distinct:
-        raise SteadyTopicsError("No document has any usable words to cluster by. Add some that do.")
     if clusters == "auto":
-        choices = [_k_means(points, count, keys) for count in range(2, min(AUTO_CLUSTERS, distinct - 1) + 1)]
-        found = max(choices, key=lambda c: silhouette(points, c), default=np.zeros(len(rows), np.int32))
-    elif isinstance(clusters, int | np.integer) and 1 <= clusters <= distinct:
-        found = _k_means(points, clusters, keys)
-    else:
+        clusters = _best_count(points[:AUTO_DOCUMENTS], keys[:AUTO_DOCUMENTS])
+    distinct = len(_first_copies(points))
+    if not (isinstance(clusters, int | np.integer) and 1 <= clusters <= distinct):
         raise SteadyTopicsError(
             f"Cannot make {clusters!r} clusters of {distinct:,} different documents with words."
             f" Ask for 1 to {distinct:,}, or for auto."
         )
+    found = _k_means(points, clusters, keys, STARTS)
     labels = np.full(len(vectors), UNASSIGNED, np.int32)
     labels[rows] = np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
     return labels
@@ -133,23 +136,32 @@ def _first_copies(points: np.ndarray) -> np.ndarray:
     return np.unique(whole_rows, return_index=True)[1]
 
 
-def _k_means(points: np.ndarray, clusters: int, keys: np.ndarray) -> np.ndarray:
-    """The best of several runs. Written here because scikit-learn's sums depend on the thread count."""
-    runs = in_parallel(
-        lambda start: _settled(points, _seeds(points, clusters, rekey(keys, start))), range(STARTS)
+def _best_count(points: np.ndarray, keys: np.ndarray) -> int:
+    """The number of clusters with the highest silhouette."""
+    most = min(AUTO_MOST_CLUSTERS, len(_first_copies(points)), max(2, len(points) // AUTO_LEAST_SIZE))
+    return max(
+        range(2, most + 1),
+        key=lambda count: silhouette(points, _k_means(points, count, keys, AUTO_STARTS)),
+        default=1,
     )
-    return min(runs, key=lambda run: run[1])[0]
 
 
-def _seeds(points: np.ndarray, clusters: int, keys: np.ndarray) -> np.ndarray:
-    """Greedy k-means++: each centre is the best of a few points, drawn by distance from those before."""
-    trials = 2 + int(np.log(clusters))
-    chosen, errors = [], np.full(len(points), 1e30, float32)
+def _k_means(points: np.ndarray, clusters: int, keys: np.ndarray, starts: int) -> np.ndarray:
+    """The best of several runs. Written here because scikit-learn's sums depend on the thread count."""
+
+    def run(start: int) -> tuple[np.ndarray, float]:
+        return _settled(points, _first_centres(points, clusters, rekey(keys, start)))
+
+    return min(in_parallel(run, range(starts)), key=lambda outcome: outcome[1])[0]
+
+
+def _first_centres(points: np.ndarray, clusters: int, keys: np.ndarray) -> np.ndarray:
+    """Greedy k-means++: each is the best of a few points, drawn by their distance from those before."""
+    chosen, errors = [], np.full(len(points), np.finfo(float32).max)
     for number in range(clusters):
         # A race of exponential clocks is a weighted draw in which each point keeps its own luck.
-        candidates = highest(
-            errors / -np.log(uniform(keys, np.array([number], np.uint64)) + 1e-30, dtype=float), trials
-        )
+        waits = -np.log(uniform(keys, np.array([number], np.uint64)).astype(float) + 2.0**-25)
+        candidates = highest(errors / waits, CANDIDATES)
         outcomes = np.minimum(_squared_distances(points, points[candidates]), errors[:, None])
         best = outcomes.sum(axis=0, dtype=float).argmin()
         chosen.append(candidates[best])
@@ -159,14 +171,22 @@ def _seeds(points: np.ndarray, clusters: int, keys: np.ndarray) -> np.ndarray:
 
 def _settled(points: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:
     """Lloyd's algorithm: the labels, and their squared error."""
-    labels = np.full(len(points), UNASSIGNED)
+    rows, labels = np.arange(len(points)), np.full(len(points), UNASSIGNED)
     for _ in range(MOST_ROUNDS):
         distances = _squared_distances(points, centres)
         before, labels = labels, distances.argmin(axis=1)
+        errors = distances[rows, labels]
+        _fill_empty(labels, errors, len(centres))
         if np.array_equal(before, labels):
             break
         centres = _centres(points, labels)
-    return labels, float(distances.min(axis=1).sum(dtype=float))
+    return labels, float(errors.sum(dtype=float))
+
+
+def _fill_empty(labels: np.ndarray, errors: np.ndarray, clusters: int) -> None:
+    """Give each cluster that has no points the worst-fitting one that another can spare."""
+    for empty in np.flatnonzero(members(labels, clusters) == 0):
+        labels[np.where(members(labels, clusters)[labels] > 1, errors, -1).argmax()] = empty
 
 
 def _squared_distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -1,15 +1,23 @@
 """Documents and words as vectors over the topics (Cai et al. 2016), and which of them lie close."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy import float32
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.inference.factorisation import hashed_factor
 from steadytopics.stability.state import State, has_words
 
-DEFAULT_KIND = "blend"
+DEFAULT_KIND = "context-sums"
 KINDS = (DEFAULT_KIND, "proportions", "sums", "unit-proportions", "unit-sums")
+
+AXES = 32  # What context sums have beyond one dimension for each topic.
+AXIS_ROUNDS = 6
+AXIS_DOCUMENTS = 20_000
+_EXTRA_DOCUMENTS = 5  # Added to each word's frequency, so that the very rarest do not outweigh the rest.
 
 
 def probability_sums(counts: csr_array, probabilities: np.ndarray) -> np.ndarray:
@@ -37,8 +45,8 @@ class VectorSpace:
         elif mixtures is None:
             mixtures = self._state.inferrer.mixtures(counts)
         match kind:
-            case "blend":
-                return np.sqrt(self.vectors("proportions", counts, mixtures))
+            case "context-sums":
+                return unit_rows(probability_sums(counts, self._word_contexts))
             case "proportions":
                 return mixtures * has_words(counts)[:, None]
             case "sums":
@@ -46,6 +54,56 @@ class VectorSpace:
             case "unit-proportions" | "unit-sums":
                 return unit_rows(self.vectors(kind.removeprefix("unit-"), counts, mixtures))
         raise SteadyTopicsError(f"There is no kind of vector {kind!r}. Choose from {', '.join(KINDS)}.")
+
+    @cached_property
+    def _word_contexts(self) -> np.ndarray:
+        # One copy of each text, in an order that depends on content alone.
+        tokens = self._state.tokens
+        rows = np.unique(tokens.keys, return_index=True)[1]
+        rows = rows[has_words(tokens.counts)[rows]]
+        return word_contexts(tokens.counts[rows], self._state.mixtures[rows])
+
+
+def word_contexts(counts: csr_array, mixtures: np.ndarray) -> np.ndarray:
+    """(words, topics + AXES): how the documents that use each word differ from the average one.
+
+    Summed in place of p_k(w), these put a document where the documents that share its words are. They
+    describe those by their mixtures and by the main axes of their wording, which keep apart what too few
+    topics would lump together.
+    """
+    rarity = (np.bincount(counts.indices, minlength=counts.shape[1]) + _EXTRA_DOCUMENTS).astype(
+        float32
+    ) ** -0.5
+    weights = _log_counts(counts) @ diags_array(rarity)
+    weights = diags_array(weights.power(2).sum(axis=1) ** -0.5) @ weights
+    wording = unit_rows(_centred(weights @ _main_axes(weights[:AXIS_DOCUMENTS])))
+    return rarity[:, None] * (weights.T @ _centred(np.hstack([mixtures, wording])))
+
+
+def _main_axes(weights: csr_array) -> np.ndarray:
+    """(words, AXES), along which documents vary most and equally, found by subspace iteration.
+
+    Documents return to unit length in each round, or a few near-copies could take an axis for themselves.
+    """
+    axes = hashed_factor(np.arange(weights.shape[1], dtype=np.uint64), AXES) - float32(0.5)
+    positions = _centred(weights @ axes)
+    for _ in range(AXIS_ROUNDS):
+        axes = weights.T @ unit_rows(positions)
+        positions = _centred(weights @ axes)
+        whitening = _whitening(positions)
+        positions = np.einsum("ij,jk->ik", positions, whitening)
+    return np.einsum("ij,jk->ik", axes, whitening)
+
+
+def _whitening(positions: np.ndarray) -> np.ndarray:
+    """The matrix that makes the columns orthonormal while turning them least."""
+    variances, directions = np.linalg.eigh(np.einsum("ij,ik->jk", positions, positions, dtype=float))
+    real = variances > 1e-8 * variances[-1]  # A tiny collection has fewer directions than there are axes.
+    return (directions[:, real] / np.sqrt(variances[real]) @ directions[:, real].T).astype(float32)
+
+
+def _centred(vectors: np.ndarray) -> np.ndarray:
+    return vectors - (vectors.sum(axis=0, dtype=float) / max(len(vectors), 1)).astype(float32)
 
 
 def row_lengths(vectors: np.ndarray) -> np.ndarray:
