@@ -78,7 +78,7 @@ def cluster_keywords(counts: csr_array, labels: np.ndarray, count: int) -> list[
     sums = (_membership(labels) @ tf_idf(counts)).toarray()
     sizes = members(labels, len(sums))[:, None]
     excess = sums / np.maximum(sizes, 1) - (sums.sum(axis=0) - sums) / np.maximum(sizes.sum() - sizes, 1)
-    return [highest(scores, min(count, np.count_nonzero(scores > 0))) for scores in excess]
+    return [highest(scores, count)[: np.count_nonzero(scores > 0)] for scores in excess]
 
 
 def continued(labels: np.ndarray, earlier_ids: np.ndarray, next_id: int) -> tuple[np.ndarray, int]:

@@ -1,4 +1,7 @@
-"""Documents and words as vectors over the topics (Cai et al. 2016), and which of them lie close."""
+"""Documents and words as vectors over the topics (Cai et al. 2016), and which of them lie close.
+
+Dense products go through `einsum`, because BLAS may round differently at another thread count.
+"""
 
 from functools import cached_property
 
@@ -17,7 +20,8 @@ KINDS = (DEFAULT_KIND, "proportions", "sums", "unit-proportions", "unit-sums")
 AXES = 32  # What context sums have beyond one dimension for each topic.
 AXIS_ROUNDS = 6
 AXIS_DOCUMENTS = 20_000
-_EXTRA_DOCUMENTS = 5  # Added to each word's frequency, so that the very rarest do not outweigh the rest.
+_ADDED_DOCUMENTS = 5  # To each word's frequency, so that the very rarest do not outweigh the rest.
+_DOUBTED_DOCUMENTS = 2  # A word in this many documents counts as half as near as it looks.
 
 
 def probability_sums(counts: csr_array, probabilities: np.ndarray) -> np.ndarray:
@@ -55,10 +59,20 @@ class VectorSpace:
                 return unit_rows(self.vectors(kind.removeprefix("unit-"), counts, mixtures))
         raise SteadyTopicsError(f"There is no kind of vector {kind!r}. Choose from {', '.join(KINDS)}.")
 
+    def nearest_words(self, word: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The words used in documents most like those of `word`, best first, and how alike.
+
+        Cosines are discounted for rare words, or the list would be names and misspellings that happened
+        to appear beside it.
+        """
+        contexts = self._word_contexts
+        discounts = 1 + _DOUBTED_DOCUMENTS / np.maximum(_frequencies(self._state.tokens.counts), 1)
+        return nearest(contexts, contexts[word], count, word, lengths=row_lengths(contexts) * discounts)
+
     @cached_property
     def _word_contexts(self) -> np.ndarray:
-        # One copy of each text, in an order that depends on content alone.
         tokens = self._state.tokens
+        # One copy of each text, in an order that depends on content alone.
         rows = np.unique(tokens.keys, return_index=True)[1]
         rows = rows[has_words(tokens.counts)[rows]]
         return word_contexts(tokens.counts[rows], self._state.mixtures[rows])
@@ -67,13 +81,11 @@ class VectorSpace:
 def word_contexts(counts: csr_array, mixtures: np.ndarray) -> np.ndarray:
     """(words, topics + AXES): how the documents that use each word differ from the average one.
 
-    Summed in place of p_k(w), these put a document where the documents that share its words are. They
-    describe those by their mixtures and by the main axes of their wording, which keep apart what too few
+    Summed in place of p_k(w), these put a document among those that share its words. Documents are
+    described by their mixtures and by the main axes of their wording, which keep apart what too few
     topics would lump together.
     """
-    rarity = (np.bincount(counts.indices, minlength=counts.shape[1]) + _EXTRA_DOCUMENTS).astype(
-        float32
-    ) ** -0.5
+    rarity = (_frequencies(counts) + _ADDED_DOCUMENTS).astype(float32) ** -0.5
     weights = _log_counts(counts) @ diags_array(rarity)
     weights = diags_array(weights.power(2).sum(axis=1) ** -0.5) @ weights
     wording = unit_rows(_centred(weights @ _main_axes(weights[:AXIS_DOCUMENTS])))
@@ -81,7 +93,7 @@ def word_contexts(counts: csr_array, mixtures: np.ndarray) -> np.ndarray:
 
 
 def _main_axes(weights: csr_array) -> np.ndarray:
-    """(words, AXES), along which documents vary most and equally, found by subspace iteration.
+    """(words, AXES): the directions in which documents vary most, by subspace iteration.
 
     Documents return to unit length in each round, or a few near-copies could take an axis for themselves.
     """
@@ -135,7 +147,6 @@ def nearest(
     if exclude is not None and np.size(exclude):
         scales[np.asarray(exclude)] = 0
     rows = np.flatnonzero(scales)
-    # Unlike BLAS, einsum rounds a row alike wherever it stands.
     cosines = np.einsum("ij,j->i", vectors, query.astype(vectors.dtype))[rows] / scales[rows]
     best = highest(cosines, count)
     return rows[best], cosines[best].clip(-1, 1)
@@ -150,3 +161,8 @@ def highest(scores: np.ndarray, count: int) -> np.ndarray:
 
 def _log_counts(counts: csr_array) -> csr_array:
     return csr_array((np.log1p(counts.data, dtype=float32), counts.indices, counts.indptr), counts.shape)
+
+
+def _frequencies(counts: csr_array) -> np.ndarray:
+    """In how many documents each word is."""
+    return np.bincount(counts.indices, minlength=counts.shape[1])
