@@ -16,6 +16,7 @@ from steadytopics.stability.labels import UNASSIGNED, members, relabelled
 from steadytopics.stability.measures import alignment, overlap
 
 STARTS = 10
+START_DOCUMENTS = 10_000  # The starts compete on this many, and only the winner sees the rest.
 MOST_ROUNDS = 100
 CANDIDATES = LANES  # Measuring fewer would take just as long.
 
@@ -38,14 +39,15 @@ def cluster(
     rows = rows[np.argsort(keys[rows], kind="stable")]
     points, keys = np.ascontiguousarray(vectors[rows], float32), rekey(keys[rows], seed)
     if clusters == "auto":
-        clusters = _best_count(points[:AUTO_DOCUMENTS], keys[:AUTO_DOCUMENTS])
+        clusters = _best_count(*_thinned(points, keys, AUTO_DOCUMENTS))
     distinct = len(_first_copies(points))
     if not (isinstance(clusters, int | np.integer) and 1 <= clusters <= distinct):
         raise SteadyTopicsError(
             f"Cannot make {clusters!r} clusters of {distinct:,} different documents with words."
             f" Ask for 1 to {distinct:,}, or for auto."
         )
-    found = _k_means(points, clusters, keys, STARTS)
+    sample, sample_keys = _thinned(points, keys, max(START_DOCUMENTS, 20 * clusters))
+    found, _ = _settled(points, _centres(sample, _k_means(sample, clusters, sample_keys, STARTS)))
     labels = np.full(len(vectors), UNASSIGNED, np.int32)
     labels[rows] = np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
     return labels
@@ -134,6 +136,11 @@ def _first_copies(points: np.ndarray) -> np.ndarray:
     """The first row of each distinct point, in an order that depends on the points alone."""
     whole_rows = np.ascontiguousarray(points).view(f"V{points.shape[1] * points.itemsize}")
     return np.unique(whole_rows, return_index=True)[1]
+
+
+def _thinned(points: np.ndarray, keys: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    rows = np.linspace(0, len(points) - 1, min(most, len(points))).round().astype(int)
+    return points[rows], keys[rows]
 
 
 def _best_count(points: np.ndarray, keys: np.ndarray) -> int:
