@@ -120,6 +120,15 @@ class Preprocessor:
             phrases = (to_join, *phrases)  # A phrase must be joined before it can be dropped.
         return replace(self, phrases=phrases, dropped=tuple(sorted(added.union(self.dropped))))
 
+    def with_phrases_in(self, words: Iterable[str]) -> "Preprocessor":
+        """A preprocessor that knows only the phrases among `words`, and those that lead up to them."""
+        needed = {*words, *self.dropped}
+        rounds: list[tuple[Pair, ...]] = []
+        for pairs in reversed(self.phrases):
+            rounds.insert(0, tuple(pair for pair in pairs if spell_phrase(*pair) in needed))
+            needed.update(*rounds[0])
+        return replace(self, phrases=tuple(rounds))
+
     def normalize(self, word: str) -> str:
         """How the vocabulary would spell a typed word or phrase: "White_House" gives "white house"."""
         if self.pretokenised:

@@ -68,11 +68,9 @@ class Chain:
         return counts
 
     def evidence(self) -> Evidence:
-        # A pulled document says more about the pull than about alpha.
-        free = ~self.pull.any(axis=1) if len(self.pull) else slice(None)
         return Evidence(
-            Tally.of(self.document_topic()[free]),
-            Tally.of(self._tokens.lengths[free, None]),
+            Tally.of(self.document_topic()),
+            Tally.of(self._tokens.lengths[:, None]),
             Tally.of(self._table[1:].reshape(-1, 1)),
             Tally.of(self._sizes[:, None]),
             len(self.word_topic),

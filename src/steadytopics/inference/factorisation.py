@@ -42,6 +42,17 @@ def gram(factor: np.ndarray) -> np.ndarray:
     return sum(in_parallel(part, range(0, len(factor), _GRAM_ROWS)))  # type: ignore[return-value]
 
 
+def column_lengths(factor: np.ndarray) -> np.ndarray:
+    """Never quite zero, so they can be divided by."""
+    return np.sqrt(np.square(factor).sum(axis=0)) + float32(1e-12)
+
+
+def cosines(factor: np.ndarray) -> np.ndarray:
+    """The cosine between each pair of columns."""
+    size = factor.shape[1]
+    return gram(as_lanes(factor / column_lengths(factor)))[:size, :size].astype(float)
+
+
 class Factorisation:
     """`matrix` (documents, words) as `documents @ words.T`."""
 
@@ -56,8 +67,7 @@ class Factorisation:
         for _ in range(rounds):
             _improve(self._matrix, words, documents)
             _improve(self._transposed, documents, words)
-        lengths = [np.sqrt(np.square(factor).sum(axis=0)) + float32(1e-12) for factor in (documents, words)]
-        balance = np.sqrt(lengths[1] / lengths[0])
+        balance = np.sqrt(column_lengths(words) / column_lengths(documents))
         return (documents * balance)[:, :components], (words / balance)[:, :components]
 
 

@@ -61,7 +61,7 @@ def using_threads(threads: int | None) -> Iterator[None]:
 
 
 def thread_count() -> int:
-    return _threads.get() or numba.config.NUMBA_DEFAULT_NUM_THREADS
+    return _threads.get() or numba.config.NUMBA_DEFAULT_NUM_THREADS  # type: ignore[attr-defined]
 
 
 @cache

@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, types
+from numba.extending import models, overload, register_model
 
 LANES = 16
+
+intrinsic: Any = extending.intrinsic  # Its own annotations count the typing context as an argument.
 
 _INT = ir.IntType(32)
 _LONG = ir.IntType(64)

@@ -44,7 +44,7 @@ def sweep(
     pull: np.ndarray,
     scratch: np.ndarray,
     moves: np.ndarray,
-) -> int:
+) -> np.int64:
     """Redraw every token of bundles `first` to `last`, and return how many `moves` were written.
 
     p(topic k) is proportional to (n_dk + alpha_k + pull_dk) (n_wk + beta) / totals_k, with the token
@@ -96,9 +96,9 @@ def sweep(
             store(draws, 0, chosen)
 
             for lane in range(LANES):
-                slot = uint64(step + lane)
-                word, old, new = words[slot], topics[slot], np.uint16(np.int32(draws[lane]))
-                topics[slot] = new
+                token = uint64(step + lane)
+                word, old, new = words[token], topics[token], np.uint16(np.int32(draws[lane]))
+                topics[token] = new
                 mixture[new, lane] += one
                 move = moves[moved]
                 move.word, move.old, move.new = word, old, new

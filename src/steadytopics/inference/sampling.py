@@ -9,6 +9,7 @@ from steadytopics.progress import advance
 
 CHECK_EVERY = 5
 SAMPLES = 20
+AVERAGED_PART = 0.4  # Of a run whose length is given.
 MOST_SWEEPS = 1000
 _LEVEL = 0.002  # Gain in log-likelihood per token per sweep.
 
@@ -25,7 +26,7 @@ def sample(
     The run stops by itself unless `sweeps` gives its length. `steer` may change the chain's pull
     every few sweeps.
     """
-    samples = SAMPLES if sweeps is None else min(max(SAMPLES, sweeps // 5), -(-sweeps // 2))
+    samples = SAMPLES if sweeps is None else 1 + int(sweeps * AVERAGED_PART - 0.5)
     burn_in = MOST_SWEEPS if sweeps is None else sweeps - samples
     sums = np.zeros(chain.word_topic.shape, np.float32)
     likelihood, done = -np.inf, 0

@@ -5,11 +5,12 @@ three times as many and merges them down, first by squared error on TF-IDF and t
 What survives is much the same after a small change to the collection.
 """
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from scipy.sparse import csr_array
 
-from steadytopics.inference.factorisation import Factorisation, gram, hashed_factor, tf_idf
-from steadytopics.inference.lanes import as_lanes
+from steadytopics.inference.factorisation import Factorisation, column_lengths, cosines, hashed_factor, tf_idf
 from steadytopics.inference.tokens import Tokens, compact
 from steadytopics.inference.warm_up import WarmUp
 from steadytopics.progress import advance
@@ -18,13 +19,19 @@ MOST_TOKENS = 6_000_000
 FACTORISED_WORDS = 4000
 MOST_SPARE_TOPICS = 100
 # Each stage is (the part of the spare topics still there, rounds).
-_FACTORISING = [(1.0, 12), (0.7, 3), (0.5, 3), (0.35, 3), (0.25, 3), (0.18, 4)]
+_FACTORISING = [(1.0, 20), (0.7, 5), (0.5, 5), (0.35, 5), (0.25, 5), (0.18, 10)]
 _CLIMBING = [(0.18, 12), (0.1, 3), (0.05, 3), (0.0, 15)]
+_SHRINKING_ROUNDS = 4
 
 
 def starting_topics(tokens: Tokens, topics: int, word_keys: np.ndarray) -> np.ndarray:
     """(words, topics) expected counts in a sample of the documents; `word_keys` hashes each word."""
-    counts = _sample(tokens)
+    return next(shrinking_starts(sample_counts(tokens, MOST_TOKENS), [topics], word_keys))
+
+
+def shrinking_starts(counts: csr_array, sizes: Sequence[int], word_keys: np.ndarray) -> Iterator[np.ndarray]:
+    """A start for each of the descending `sizes`, each merged down from the one before."""
+    topics = sizes[0]
     spare = min(2 * topics, MOST_SPARE_TOPICS)
     stages = len(_FACTORISING) + len(_CLIMBING)
 
@@ -42,38 +49,33 @@ def starting_topics(tokens: Tokens, topics: int, word_keys: np.ndarray) -> np.nd
     warm_up = WarmUp(counts)
     # The floor lets a component that died take up words again.
     floor = 1e-4 * (1 + hashed_factor(np.arange(len(documents), dtype=np.uint64), documents.shape[1]))
-    documents, words = warm_up.begin(documents * _lengths(words) + floor)
+    documents, words = warm_up.begin(documents * column_lengths(words) + floor)
     for stage, (part, rounds) in enumerate(_CLIMBING, len(_FACTORISING)):
         advance("Finding topics", stage, stages)
         documents, words = warm_up.climb(
             *_merged_counts(documents, words, topics + round(part * spare)), rounds
         )
-    return words[:, np.argsort(-words.sum(axis=0), kind="stable")]
+    yield words[:, np.argsort(-words.sum(axis=0), kind="stable")]
+    for size in sizes[1:]:
+        documents, words = warm_up.climb(*_merged_counts(documents, words, size), _SHRINKING_ROUNDS)
+        yield words
 
 
-def _sample(tokens: Tokens) -> csr_array:
+def sample_counts(tokens: Tokens, most_tokens: int) -> csr_array:
     """The documents with the lowest keys, in that order, as the sampler sees them."""
     order = np.argsort(tokens.keys, kind="stable")
     order = order[tokens.lengths[order] > 0]
-    enough = np.searchsorted(np.cumsum(tokens.lengths[order]), MOST_TOKENS) + 1
-    return tokens.take(order[:enough]).sampled_counts()
-
-
-def _lengths(factor: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.square(factor).sum(axis=0)) + np.float32(1e-12)
-
-
-def _cosines(factor: np.ndarray) -> np.ndarray:
-    size = factor.shape[1]
-    return gram(as_lanes(factor / _lengths(factor)))[:size, :size].astype(float)
+    enough = np.searchsorted(np.cumsum(tokens.lengths[order]), most_tokens) + 1
+    sample = tokens.take(order[:enough])
+    return sample.counts_of(np.ones(len(sample.topics), bool))
 
 
 def _merged_factor(documents: np.ndarray, words: np.ndarray, target: int) -> np.ndarray:
     """Merge the components whose sum is nearest to rank one."""
-    energy = (_lengths(documents) * _lengths(words)).astype(float) ** 2
+    energy = (column_lengths(documents) * column_lengths(words)).astype(float) ** 2
     weight = np.outer(energy, energy) / np.add.outer(energy, energy)
-    costs = weight * (1 - _cosines(documents) ** 2) * (1 - _cosines(words) ** 2)
-    return _sums(words * _lengths(documents), _hosts(costs, energy, target))
+    costs = weight * (1 - cosines(documents) ** 2) * (1 - cosines(words) ** 2)
+    return _sums(words * column_lengths(documents), _hosts(costs, energy, target))
 
 
 def _merged_counts(documents: np.ndarray, words: np.ndarray, target: int) -> tuple[np.ndarray, np.ndarray]:
@@ -83,7 +85,7 @@ def _merged_counts(documents: np.ndarray, words: np.ndarray, target: int) -> tup
     sizes = words.sum(axis=0, dtype=float) + 1e-9
     together, own = np.add.outer(sizes, sizes), sizes * np.log(sizes)
     information = together * np.log(together) - np.add.outer(own, own)
-    costs = information * (1 - _cosines(np.sqrt(documents))) * (1 - _cosines(np.sqrt(words)))
+    costs = information * (1 - cosines(np.sqrt(documents))) * (1 - cosines(np.sqrt(words)))
     hosts = _hosts(costs, sizes, target)
     return _sums(documents, hosts), _sums(words, hosts)
 

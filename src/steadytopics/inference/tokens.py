@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from steadytopics.inference.kernels import kernel, over_rows
-from steadytopics.inference.noise import rekey, uniform
+from steadytopics.inference.noise import rekey, scramble, uniform
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
@@ -28,6 +28,18 @@ def compact(counts: csr_array) -> csr_array:
     """The one layout that kernels are compiled for."""
     parts = (part.astype(np.int32, copy=False) for part in (counts.data, counts.indices, counts.indptr))
     return csr_array(tuple(parts), shape=counts.shape)
+
+
+def row_keys(counts: csr_array, word_keys: np.ndarray) -> np.ndarray:
+    """A hash of each row's words and counts, whatever numbers the words have."""
+
+    def keys(first: int, last: int) -> np.ndarray:
+        starts = counts.indptr[first : last + 1]
+        entries = slice(starts[0], starts[-1])
+        hashes = scramble(word_keys[counts.indices[entries]], counts.data[entries].astype(np.uint64))
+        return np.diff(np.append(np.uint64(0), np.cumsum(hashes))[starts - starts[0]])
+
+    return np.concatenate(over_rows(keys, counts.indptr))
 
 
 @dataclass(frozen=True)
@@ -64,12 +76,11 @@ class Tokens:
         _expand(counts.indptr[first : last + 1], counts.indices, counts.data, self.lengths[first:last], words)
         return words
 
-    def sampled_counts(self) -> csr_array:
-        """The counts of the tokens that the sampler sees."""
-        if len(self.topics) == self.counts.data.sum():
-            return self.counts
-        ones = np.ones(len(self.topics), np.int32)
-        counts = csr_array((ones, self.words(), self.offsets.copy()), shape=self.counts.shape)
+    def counts_of(self, chosen: np.ndarray) -> csr_array:
+        """The count matrix of the tokens that the mask `chosen` marks."""
+        words = self.words()[chosen]
+        parts = np.ones(len(words), np.int32), words, offsets_of(chosen)[self.offsets]
+        counts = csr_array(parts, shape=self.counts.shape)
         counts.sum_duplicates()
         return compact(counts)
 
@@ -77,6 +88,12 @@ class Tokens:
         """(words, topics) int32: how many tokens of each word are in each topic."""
         table = np.zeros((self.counts.shape[1], topic_count), np.int32)
         _tally(self.words(), self.topics, table)
+        return table
+
+    def document_topic(self, topic_count: int) -> np.ndarray:
+        """(documents, topics) int32: how many tokens of each document are in each topic."""
+        table = np.zeros((len(self), topic_count), np.int32)
+        _tally(np.repeat(np.arange(len(self), dtype=np.int32), self.lengths), self.topics, table)
         return table
 
     def slots(self, rows: np.ndarray) -> np.ndarray:
@@ -108,6 +125,12 @@ class Tokens:
 
     def assigned(self, topics: np.ndarray) -> "Tokens":
         return Tokens(self.counts, self.lengths, self.keys, topics.astype(np.uint16, copy=False))
+
+    def reassigned(self, rows: np.ndarray, topics: np.ndarray) -> "Tokens":
+        """With the tokens of documents `rows` put in `topics`."""
+        everyone = self.topics.copy()
+        everyone[self.slots(rows)] = topics
+        return self.assigned(everyone)
 
     def drawn(self, probabilities: np.ndarray, mixtures: np.ndarray, clock: int) -> "Tokens":
         """Each token drawn afresh, in proportion to `probabilities[word] * mixtures[document]`."""

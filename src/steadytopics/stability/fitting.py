@@ -1,7 +1,5 @@
 """A model's first state."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from steadytopics.inference.chain import Chain
@@ -12,55 +10,71 @@ from steadytopics.inference.start import starting_topics
 from steadytopics.inference.tokens import Tokens
 from steadytopics.inference.warm_up import BETA
 from steadytopics.progress import advance
-from steadytopics.stability.state import State
+from steadytopics.stability.holding import Holds, Steering, held
+from steadytopics.stability.labels import labels_of, topic_mass
+from steadytopics.stability.state import State, has_words, on_grid
 
 START_WEIGHT = 0.5
 RANDOM_START_SWEEPS = 300
+ADOPTION_SWEEPS = 10
 _ROUGH_ROUNDS = 8
 
 
 def fit(tokens: Tokens, priors: Priors, word_keys: np.ndarray, seed: int, sweeps: int | None = None) -> State:
     """Fit as many topics as `priors` has, from the data-driven start."""
     start = starting_topics(tokens, len(priors.alpha), word_keys)
-    state = _sampled_from(word_probabilities(start, float(BETA)), tokens, priors, first_clock(seed), sweeps)
+    probabilities, clock = word_probabilities(start, float(BETA)), first_clock(seed)
+    rough = Inferrer(probabilities, priors.alpha).topic_counts(tokens.counts, rounds=_ROUGH_ROUNDS)
+    chain = _chain(tokens.drawn(probabilities, mixtures_of(rough, priors.alpha), clock), priors, clock)
+    del rough
+    chain.priors = chain.evidence().fitted(priors)
+    sampled = sample(chain, sweeps=sweeps)
     # The start's expected counts and the samples estimate the same mode, with unrelated errors. Their
-    # mean predicts better than either, and halves what the seed can change.
-    covered = start.sum(axis=1) / np.maximum(state.word_topic.sum(axis=1), 1)
-    sampled_part = state.word_topic * (1 - START_WEIGHT * covered)[:, None]
-    return _labelled(replace(state, word_topic=sampled_part + START_WEIGHT * start))
+    # mean halves what the seed can change.
+    covered = start.sum(axis=1) / np.maximum(sampled.sum(axis=1), 1)
+    word_topic = sampled * (1 - START_WEIGHT * covered)[:, None] + START_WEIGHT * start
+    return _labelled(_state(chain, on_grid(word_topic)))
 
 
-def fit_from(
-    probabilities: np.ndarray, tokens: Tokens, priors: Priors, clock: int, sweeps: int | None
-) -> State:
-    """Fit from given (words, topics) probabilities."""
-    return _labelled(_sampled_from(probabilities, tokens, priors, clock, sweeps))
-
-
-def fit_at_random(tokens: Tokens, priors: Priors, clock: int, sweeps: int | None = None) -> State:
+def fit_at_random(tokens: Tokens, priors: Priors, clock: int, sweeps: int = RANDOM_START_SWEEPS) -> State:
     """Standard LDA: every token starts in a topic drawn uniformly."""
     flat = np.ones((tokens.counts.shape[1], len(priors.alpha)), np.float32)
-    return fit_from(flat, tokens, priors, clock, sweeps or RANDOM_START_SWEEPS)
+    chain = _chain(tokens.drawn(flat, np.ones((len(tokens), len(priors.alpha))), clock), priors, clock)
+    return _labelled(_state(chain, on_grid(sample(chain, sweeps=sweeps))))
+
+
+def adopt(
+    probabilities: np.ndarray,
+    tokens: Tokens,
+    priors: Priors,
+    seed: int,
+    document_topic: np.ndarray | None = None,
+) -> State:
+    """Take over topics given as (words, topics), keeping the labels that they give the documents."""
+    if document_topic is None:
+        document_topic = Inferrer(probabilities, priors.alpha).topic_counts(tokens.counts)
+    mixtures = mixtures_of(document_topic, priors.alpha)
+    holds = Holds.on(labels_of(mixtures, topic_mass(mixtures), has_words(tokens.counts)), len(tokens))
+    chain = _chain(tokens.drawn(probabilities, mixtures, first_clock(seed)), priors, first_clock(seed))
+    word_topic = sample(chain, sweeps=ADOPTION_SWEEPS, steer=Steering(holds, tokens.lengths, np.zeros(1)))
+    return held(_labelled(_state(chain, on_grid(word_topic))), holds)
 
 
 def first_clock(seed: int) -> int:
     """Seeds start four billion sweeps apart."""
-    return seed % 2**31 << 32
+    return int(seed) % 2**31 << 32
 
 
-def _sampled_from(
-    probabilities: np.ndarray, tokens: Tokens, priors: Priors, clock: int, sweeps: int | None
-) -> State:
-    topics = len(priors.alpha)
-    rough = Inferrer(probabilities, priors.alpha).topic_counts(tokens.counts, rounds=_ROUGH_ROUNDS)
-    tokens = tokens.drawn(probabilities, mixtures_of(rough, priors.alpha), clock)
-    del rough
-    chain = Chain(tokens, tokens.word_topic(topics), priors, clock)
-    chain.priors = chain.evidence().fitted(priors) if probabilities.std(axis=1).any() else priors
-    word_topic = sample(chain, sweeps=sweeps)
+def _chain(tokens: Tokens, priors: Priors, clock: int) -> Chain:
+    return Chain(tokens, tokens.word_topic(len(priors.alpha)), priors, clock)
+
+
+def _state(chain: Chain, word_topic: np.ndarray) -> State:
+    tokens, topics = chain.tokens(), word_topic.shape[1]
     no_mixtures = np.zeros((0, topics), np.float32)
-    ids = np.arange(topics)
-    return State(chain.tokens(), word_topic, no_mixtures, chain.priors, ids, topics, chain.clock, len(tokens))
+    return State(
+        tokens, word_topic, no_mixtures, chain.priors, np.arange(topics), topics, chain.clock, len(tokens)
+    )
 
 
 def _labelled(state: State) -> State:

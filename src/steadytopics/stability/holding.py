@@ -18,7 +18,7 @@ FIRST_PULL = 1 / 16
 USUAL_LIMIT = 2.0
 FIRM_LIMIT = 2.0**24  # Outweighs any difference in word probabilities.
 STEERING_LIMIT = 1.0
-STEERING_MARGIN = 1.5
+STEERING_MARGIN = 1.1
 _ROUNDS = 60
 
 

@@ -32,6 +32,12 @@ def alignment(similarity: np.ndarray) -> np.ndarray:
     return partners
 
 
+def best_matches(shared: np.ndarray) -> np.ndarray:
+    """For each row of an `overlap`, the F1 score of the column that is most like it."""
+    sizes = np.add.outer(shared.sum(axis=1), shared.sum(axis=0))
+    return (2 * shared / np.maximum(sizes, 1)).max(axis=1)
+
+
 def document_stability(before: np.ndarray, after: np.ndarray) -> float:
     """S_d (equation 1): the share of labelled documents that keep their label."""
     labelled = before != UNASSIGNED
@@ -52,11 +58,9 @@ def token_stability(before: np.ndarray, after: np.ndarray) -> float:
     return document_stability(before, after)
 
 
-def representative_stability(
-    before: Mapping[int, Collection[Hashable]], after: Mapping[int, Collection[Hashable]]
-) -> float:
-    """The share of each topic's representative documents that still represent it.
+def representative_stability(before: np.ndarray, after: np.ndarray, representative: np.ndarray) -> float:
+    """The share of the documents that represented a topic which are still found under it.
 
     This stands in for the task in the paper's user study: finding an article again.
     """
-    return keyword_stability(before, after)
+    return document_stability(before[representative], after[representative])

@@ -12,6 +12,9 @@ from steadytopics.inference.priors import Priors
 from steadytopics.inference.tokens import Tokens
 from steadytopics.stability.labels import labels_of, topic_mass
 
+_GRID = 128
+_TRACE = 1e-9  # Keeps the label rule from dividing by zero.
+
 
 @dataclass(frozen=True)
 class State:
@@ -63,14 +66,14 @@ class State:
         """This state with the outcome of `chain`. Mixtures are as they were; see `reinferred`."""
         sampled = chain.tokens()
         if len(rows) == len(self.tokens):
-            tokens, word_topic = sampled, averaged
+            tokens, word_topic = sampled, on_grid(averaged)
         else:
-            topics = self.tokens.topics.copy()
-            topics[self.tokens.slots(rows)] = sampled.topics
-            tokens = self.tokens.assigned(topics)
+            tokens = self.tokens.reassigned(rows, sampled.topics)
             # The chain saw one sample of the other documents. Put their average back in its place.
             others = chain.word_topic - sampled.word_topic(self.topic_count)
-            word_topic = np.maximum(averaged - others.astype(np.float32), 0) + self._word_topic_without(rows)
+            word_topic = on_grid(
+                np.maximum(averaged - others.astype(np.float32), 0)
+            ) + self.word_topic_without(rows)
         return replace(self, tokens=tokens, word_topic=word_topic, priors=chain.priors, clock=chain.clock)
 
     def reinferred(self, rows: np.ndarray | None = None) -> "State":
@@ -101,10 +104,18 @@ class State:
         if not len(rows):
             return self
         kept = np.delete(np.arange(len(self.tokens)), rows)
+        # A repeat is sampled through its first copy, so it inherits the tokens if that copy leaves.
+        sampled = rows[self.tokens.lengths[rows] > 0]
+        repeats = np.flatnonzero(self.tokens.lengths[kept] == 0)
+        _, leaving, heirs = np.intersect1d(
+            self.tokens.keys[sampled], self.tokens.keys[kept[repeats]], return_indices=True
+        )
+        sources = kept.copy()
+        sources[repeats[heirs]] = sampled[leaving]
         return replace(
             self,
-            tokens=self.tokens.take(kept),
-            word_topic=self._word_topic_without(rows),
+            tokens=self.tokens.take(sources),
+            word_topic=self.word_topic_without(np.delete(sampled, leaving)),
             mixtures=self.mixtures[kept],
             settled=int((kept < self.settled).sum()),
             removed=self.removed + len(rows),
@@ -119,18 +130,53 @@ class State:
         changed = np.flatnonzero(np.diff(before.indptr) != np.diff(tokens.counts.indptr))
         return replace(self, tokens=tokens, word_topic=self.word_topic[kept]).reinferred(changed)
 
-    def _word_topic_without(self, rows: np.ndarray) -> np.ndarray:
+    def with_empty_topics(self, count: int) -> "State":
+        """With `count` more topics, under new ids, that have no tokens yet."""
+        alpha = np.append(self.priors.alpha, np.full(count, np.median(self.priors.alpha), np.float32))
+        return replace(
+            self,
+            word_topic=np.pad(self.word_topic, ((0, 0), (0, count))),
+            mixtures=np.pad(self.mixtures, ((0, 0), (0, count)), constant_values=_TRACE),
+            priors=replace(self.priors, alpha=alpha),
+            topic_ids=np.append(self.topic_ids, self.next_topic_id + np.arange(count)),
+            next_topic_id=self.next_topic_id + count,
+        )
+
+    def with_columns(self, columns: np.ndarray) -> "State":
+        """With the topics in `columns`, in that order. The others must have no tokens."""
+        places = np.zeros(self.topic_count, np.uint16)
+        places[columns] = np.arange(len(columns))
+        return replace(
+            self,
+            tokens=self.tokens.assigned(places[self.tokens.topics]),
+            word_topic=np.ascontiguousarray(self.word_topic[:, columns]),
+            mixtures=np.ascontiguousarray(self.mixtures[:, columns]),
+            priors=replace(self.priors, alpha=self.priors.alpha[columns]),
+            topic_ids=self.topic_ids[columns],
+        )
+
+    def reassigned(self, rows: np.ndarray, topics: np.ndarray) -> "State":
+        """With the tokens of documents `rows` put in `topics`."""
+        arriving = self.tokens.take(rows).assigned(topics).word_topic(self.topic_count)
+        word_topic = self.word_topic_without(rows) + arriving.astype(np.float32)
+        return replace(self, tokens=self.tokens.reassigned(rows, topics), word_topic=word_topic)
+
+    def word_topic_without(self, rows: np.ndarray) -> np.ndarray:
         """Averages are not kept document by document, so take away these documents' last sample.
 
-        Each word's total stays exact, and the next pass over all documents clears any error.
+        Each word's total stays right, and the next pass over all documents clears any error.
         """
-        leaving = self.tokens.take(rows).word_topic(self.topic_count)
-        words = np.flatnonzero(leaving.any(axis=1))
-        rest = np.maximum(self.word_topic[words] - leaving[words], 0)
-        totals = np.rint(self.word_topic[words].sum(axis=1)) - leaving[words].sum(axis=1)
-        word_topic = self.word_topic.copy()
-        word_topic[words] = rest * (totals / np.maximum(rest.sum(axis=1), 1e-9))[:, None]
+        word_topic = self.word_topic - self.tokens.take(rows).word_topic(self.topic_count).astype(np.float32)
+        overdrawn = np.unique(np.flatnonzero(word_topic < 0) // self.topic_count)
+        totals = np.maximum(word_topic[overdrawn].sum(axis=1, keepdims=True), 0)
+        rest = np.maximum(word_topic[overdrawn], 0)
+        word_topic[overdrawn] = on_grid(rest * totals / np.maximum(rest.sum(axis=1, keepdims=True), _TRACE))
         return word_topic
+
+
+def on_grid(word_topic: np.ndarray) -> np.ndarray:
+    """Rounded so that most cells are zero, and adding and taking away tokens is exact."""
+    return np.rint(word_topic * np.float32(_GRID)) / np.float32(_GRID)
 
 
 def has_words(counts: csr_array) -> np.ndarray:
