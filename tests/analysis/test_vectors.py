@@ -17,7 +17,6 @@ from steadytopics.analysis.vectors import (
     nearest,
     probability_sums,
     row_lengths,
-    word_vectors,
 )
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.priors import Priors
@@ -52,10 +51,6 @@ def test_probability_sums_match_a_case_worked_by_hand():
 
 
 def test_word_vectors_are_probabilities_across_topics_at_unit_length():
-    np.testing.assert_allclose(word_vectors(np.array([[0.03, 0.04], [0.2, 0]])), [[0.6, 0.8], [1, 0]])
-
-
-@pytest.mark.parametrize("kind", KINDS)
 def test_only_a_document_without_words_gets_zeros(state, kind):
     vectors = VectorSpace(state).vectors(kind)
     assert vectors.dtype == np.float32

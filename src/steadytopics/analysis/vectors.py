@@ -29,11 +29,6 @@ def probability_sums(counts: csr_array, probabilities: np.ndarray) -> np.ndarray
     return _log_counts(counts) @ probabilities
 
 
-def word_vectors(probabilities: np.ndarray) -> np.ndarray:
-    """(p_1(w), ..., p_K(w)) for each word w, at unit length."""
-    return unit_rows(probabilities)
-
-
 class VectorSpace:
     """Turns documents into vectors under one version of a model."""
 
