@@ -1,0 +1,151 @@
+"""A state as parts, and back. A small change is stored as the rows and cells that differ."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.inference.priors import Priors
+from steadytopics.inference.tokens import Tokens, compact, offsets_of
+from steadytopics.stability.state import State
+from steadytopics.store.codecs import pack_arrays, unpack_arrays
+from steadytopics.store.version import Version, decoded
+
+BLOCK_NUMBERS = 500_000  # Tokens and mixture cells in one block.
+PATCH_CELLS = 20_000_000
+
+
+def sampler_fields(state: State) -> dict[str, Any]:
+    priors = vars(state.priors) | {"alpha": state.priors.alpha.tolist()}
+    return {"priors": priors, "clock": state.clock, "settled": state.settled, "removed": state.removed}
+
+
+def blocks(state: State, keys: np.ndarray, rows: np.ndarray) -> Iterator[bytes]:
+    """Everything about documents `rows`, in blocks."""
+    sizes = offsets_of(state.tokens.lengths[rows] + state.topic_count)
+    ends = np.searchsorted(sizes, np.arange(0, sizes[-1], BLOCK_NUMBERS))
+    for first, last in pairwise(np.unique([*ends, len(rows)])):
+        some = rows[first:last]
+        tokens = state.tokens.take(some)
+        yield pack_arrays(
+            keys=keys[some],
+            hashes=tokens.keys,
+            entries=np.diff(tokens.counts.indptr),
+            words=tokens.counts.indices,
+            counts=tokens.counts.data,
+            lengths=tokens.lengths,
+            topics=tokens.topics,
+            mixtures=state.mixtures[some],
+        )
+
+
+def block_keys(version: Version, name: str) -> np.ndarray:
+    return decoded(version.file, name, unpack_arrays)["keys"].astype(np.int64)
+
+
+def changed_rows(old: State, new: State, survivors: np.ndarray) -> np.ndarray:
+    """The rows of `new` that differ from `old`, whose rows `survivors` are the first of them."""
+    count = len(survivors)
+    differs = np.ones(len(new.tokens), bool)
+    before = old.tokens.take(survivors)
+    if np.array_equal(before.lengths, new.tokens.lengths[:count]):
+        same_rows = count == len(old.tokens)
+        differs[:count] = (
+            (old.mixtures if same_rows else old.mixtures[survivors]) != new.mixtures[:count]
+        ).any(1)
+        moved = np.flatnonzero(before.topics != new.tokens.topics[: len(before.topics)])
+        differs[np.searchsorted(before.offsets, moved, side="right") - 1] = True
+    return np.flatnonzero(differs)
+
+
+def patches(word_topic: np.ndarray, old: np.ndarray | None) -> Iterator[bytes]:
+    """The cells of `word_topic` that differ from `old`, which may have fewer rows, or from zero."""
+    differs = word_topic != 0
+    if old is not None:
+        differs[: len(old)] = word_topic[: len(old)] != old
+    cells = np.flatnonzero(differs)
+    for start in range(0, len(cells), PATCH_CELLS):
+        some = cells[start : start + PATCH_CELLS]
+        yield pack_arrays(steps=np.diff(some, prepend=0), values=word_topic.ravel()[some])
+
+
+def read_word_topic(version: Version) -> np.ndarray:
+    word_topic = np.zeros((len(version.vocabulary), len(version.topics)), np.float32)
+    for name in version.record.parts.word_topic:
+        patch = decoded(version.file, name, unpack_arrays)
+        word_topic.ravel()[np.cumsum(patch["steps"], dtype=np.int64)] = patch["values"]
+    return word_topic
+
+
+def read_state(version: Version) -> State:
+    try:
+        state = _assembled(version)
+        _check(state)
+    except SteadyTopicsError:
+        raise
+    except (ValueError, LookupError, TypeError) as error:
+        raise version.file.damaged("its arrays do not fit together") from error
+    return state
+
+
+def _assembled(version: Version) -> State:
+    record, word_topic = version.record, read_word_topic(version)
+    stored = [decoded(version.file, name, unpack_arrays) for name in record.parts.blocks]
+
+    def joined(name: str, dtype: type) -> np.ndarray:
+        return np.concatenate([block.pop(name) for block in stored], dtype=dtype, casting="unsafe")
+
+    keys, starts = joined("keys", np.int64), offsets_of(joined("entries", np.int64)).astype(np.int32)
+    counts = csr_array(
+        (joined("counts", np.int32), joined("words", np.int32), starts), (len(keys), len(word_topic))
+    )
+    counts.check_format()
+    tokens = Tokens(
+        compact(counts), joined("lengths", np.int64), joined("hashes", np.uint64), joined("topics", np.uint16)
+    )
+    mixtures = joined("mixtures", np.float32)
+    _require(
+        len(tokens) == len(tokens.keys) == len(mixtures) == len(keys),
+        tokens.offsets[-1] == len(tokens.topics),
+    )
+
+    # A document's last appearance is the one that counts.
+    present, from_end = np.unique(keys[::-1], return_index=True)
+    _require(np.array_equal(present, version.keys))
+    rows = len(keys) - 1 - from_end
+    fields = dict(record.sampler)
+    priors = fields.pop("priors")
+    return State(
+        tokens.take(rows),
+        word_topic,
+        mixtures if np.array_equal(keys, present) else mixtures[rows],
+        Priors(**priors | {"alpha": np.array(priors["alpha"], np.float32)}),
+        np.array(version.topic_ids),
+        record.next_topic_id,
+        **fields,
+    )
+
+
+def _check(state: State) -> None:
+    """Kernels check no bounds, so nothing reaches them that could take them outside an array."""
+    tokens, topics = state.tokens, state.topic_count
+    _require(
+        state.mixtures.shape == (len(tokens), topics),
+        state.priors.alpha.shape == (topics,),
+        0 < state.priors.beta < np.inf,
+        0 < state.priors.alpha.min() <= state.priors.alpha.max() < np.inf,
+        all(0 <= table.min() <= table.max() < np.inf for table in (state.mixtures, state.word_topic)),
+        tokens.counts.data.min(initial=1) > 0,
+        ((tokens.lengths >= 0) & (tokens.lengths <= tokens.counts.sum(axis=1))).all(),
+        tokens.topics.max(initial=0) < topics,
+        0 <= state.settled <= len(tokens),
+        0 <= state.clock < 2**63,
+    )
+
+
+def _require(*conditions: Any) -> None:
+    if not all(conditions):
+        raise ValueError("Inconsistent arrays.")

@@ -1,0 +1,95 @@
+"""Adding a version to a file, and dropping old ones."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from steadytopics.store.codecs import pack_json
+from steadytopics.store.file import ModelFile, part_name
+from steadytopics.store.version import Version, read_record
+
+
+class Transaction:
+    """Whatever is written here appears together when the transaction ends, or not at all."""
+
+    def __init__(self, file: ModelFile, connection: sqlite3.Connection, indexer: ThreadPoolExecutor) -> None:
+        self.file, self._connection, self._indexer = file, connection, indexer
+        self._indexing: Future[Any] | None = None
+
+    def put(self, data: bytes) -> str:
+        name = part_name(data)
+        self._execute("INSERT OR IGNORE INTO parts VALUES (?, ?)", name, data)
+        return name
+
+    def add_texts(self, catalog: pl.DataFrame, batches: Iterable[pl.Series]) -> None:
+        """Store the texts now, and index them for search while the caller gets on with the model."""
+        texts = (text for batch in batches for text in batch.to_list())
+        rows = zip(catalog["key"], catalog["title"], texts, strict=True)
+        self._connection.executemany("INSERT INTO texts VALUES (?, ?, ?)", rows)
+        query = "INSERT INTO search (rowid, title, text) SELECT key, title, text FROM texts WHERE key >= ?"
+        self._indexing = self._indexer.submit(self._connection.execute, query, [catalog["key"].min()])
+
+    def add_version(self, version: Version, **fields: Any) -> None:
+        """Make `version` the model's present one, with the time and these last `fields` in its record."""
+        version.record = replace(
+            version.record, created=datetime.now(UTC).isoformat(timespec="seconds"), **fields
+        )
+        self._execute(
+            "INSERT INTO versions VALUES (?, ?)", version.number, self.put(pack_json(asdict(version.record)))
+        )
+
+    def set_finding(self, name: str, data: bytes) -> None:
+        """Keep a result that is worked out from the model but is no part of it."""
+        earlier = self._execute("SELECT part FROM findings WHERE name = ?", name)
+        self._execute("INSERT OR REPLACE INTO findings VALUES (?, ?)", name, self.put(data))
+        for (part,) in earlier:
+            self._execute(
+                "DELETE FROM parts WHERE name = ? AND name NOT IN (SELECT part FROM findings)", part
+            )
+
+    def prune(self, keep: int) -> int:
+        """Drop all but the newest `keep` versions, and every part and text that only they used."""
+        names = self.file.versions()
+        kept = [Version(self.file, read_record(self.file, name)) for name in list(names.values())[-keep:]]
+        parts = {name for version in kept for name in version.record.parts.names()}
+        keys = np.unique(np.concatenate([version.keys for version in kept]))
+        self._execute("DELETE FROM versions WHERE number < ?", kept[0].number)
+        self._execute(
+            """DELETE FROM parts WHERE name NOT IN (SELECT value FROM json_each(?)
+               UNION SELECT part FROM versions UNION SELECT part FROM findings)""",
+            json.dumps(list(parts)),
+        )
+        self._execute(
+            "DELETE FROM texts WHERE key NOT IN (SELECT value FROM json_each(?))", str(keys.tolist())
+        )
+        if self._execute("SELECT changes()") != [(0,)]:
+            self._execute("INSERT INTO search (search) VALUES ('rebuild')")
+        return len(names) - len(kept)
+
+    def _execute(self, query: str, *values: object) -> list[tuple]:
+        self.finish_indexing()
+        return self._connection.execute(query, values).fetchall()
+
+    def finish_indexing(self) -> None:
+        if self._indexing:
+            self._indexing.result()
+
+
+@contextmanager
+def transaction(file: ModelFile) -> Iterator[Transaction]:
+    with file.writing() as connection, ThreadPoolExecutor(1) as indexer:
+        changes = Transaction(file, connection, indexer)
+        try:
+            yield changes
+            changes.finish_indexing()
+        except BaseException:
+            connection.interrupt()  # Or Ctrl-C would wait for the index.
+            raise
