@@ -1,0 +1,1 @@
+"""`TopicModel`: text in, tables out, saved as one file."""

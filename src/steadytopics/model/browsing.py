@@ -1,0 +1,109 @@
+"""Finding documents, and following topics over time and across metadata."""
+
+import json
+import re
+from collections.abc import Mapping
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+
+from steadytopics.corpus.scripts import UNSPACED
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.store.version import Version
+
+MOST_PERIODS = 60
+_PERIODS = {"1d": 1, "1w": 7, "1mo": 31, "1q": 92, "1y": 366, "5y": 1830, "10y": 3660}
+
+
+def search(
+    version: Version,
+    query: str,
+    topic: int | None,
+    since: date | None,
+    until: date | None,
+    where: Mapping[str, str],
+) -> np.ndarray:
+    """The rows that match, best first."""
+    table = version.labels.select("key", "topic").with_row_index("row")
+    if topic is not None:
+        version.column_of(topic)
+        table = table.filter(topic=topic)
+    conditions = [version.catalog["date"].dt.date() >= since] if since else []
+    conditions += [version.catalog["date"].dt.date() <= until] if until else []
+    rows = table["row"].to_numpy()
+    for condition in conditions:
+        rows = rows[condition.fill_null(False).to_numpy()[rows]]
+    for name, value in where.items():
+        rows = rows[np.isin(rows, values(version, name).filter(value=str(value))["row"].to_numpy())]
+    if not query.strip():
+        return rows
+    keys = _matching_keys(version, query)
+    return np.searchsorted(version.keys, keys[np.isin(keys, version.keys[rows])])
+
+
+def _matching_keys(version: Version, query: str) -> np.ndarray:
+    """Every term must occur. Terms are quoted, so nothing in a query is an operator."""
+    terms = re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", query).split()[:32]
+    # The index cuts at spaces, so it cannot see inside Chinese, Japanese or Thai.
+    unspaced = [term for term in terms if re.search(f"[{UNSPACED}]", term)]
+    quoted = " ".join('"' + term.replace('"', '""') + '"' for term in terms if term not in unspaced)
+    source = (
+        "SELECT rowid FROM search WHERE search MATCH ?" if quoted else "SELECT key FROM texts WHERE ? = ''"
+    )
+    sql = source + " AND instr(title || ' ' || text, ?)" * len(unspaced) + " ORDER BY rank" * bool(quoted)
+    return np.array(version.file.rows(sql, quoted, *unspaced) if terms else [], np.int64).ravel()
+
+
+def metadata(version: Version) -> pl.DataFrame:
+    """`row`, `column` and `value` (as text) for all metadata. A list gives a row for each of its items."""
+
+    def parse() -> pl.DataFrame:
+        stored = version.catalog.select("metadata").with_row_index("row").drop_nulls()
+        distinct = stored["metadata"].unique()
+        cells = [
+            (text, name, item if isinstance(item, str) else json.dumps(item, ensure_ascii=False))
+            for text in distinct
+            for name, value in json.loads(text).items()
+            for item in (value if isinstance(value, list) else [value])
+            if item is not None
+        ]
+        schema = dict.fromkeys(("metadata", "column", "value"), pl.String)
+        return stored.join(pl.DataFrame(cells, schema, orient="row"), "metadata").drop("metadata").sort("row")
+
+    return version.memo("metadata", parse)
+
+
+def values(version: Version, column: str) -> pl.DataFrame:
+    """`row` and `value` for one metadata column, named in any letter case."""
+    names = version.memo("columns", lambda: sorted(metadata(version)["column"].unique()))
+    matches = [name for name in names if name == column] or [n for n in names if n.lower() == column.lower()]
+    if not matches:
+        choices = (
+            f"Choose from {', '.join(map(repr, names))}." if names else "The documents have no metadata."
+        )
+        raise SteadyTopicsError(f"There is no metadata column {column!r}. {choices}")
+    return version.memo(
+        ("values", matches[0]), lambda: metadata(version).filter(column=matches[0]).drop("column")
+    )
+
+
+def shares_by(version: Version, column: str) -> pl.DataFrame:
+    cells = values(version, column)
+    return _shares(version, cells.with_columns(version.labels["topic"][cells["row"]]), "value")
+
+
+def trends(version: Version) -> pl.DataFrame:
+    dated = version.labels.select("topic", period=version.catalog["date"]).drop_nulls()
+    span = dated.select(pl.col("period").max() - pl.col("period").min()).item() or timedelta()
+    period = next((name for name, days in _PERIODS.items() if span.days / days <= MOST_PERIODS), "10y")
+    return _shares(version, dated.with_columns(pl.col("period").dt.truncate(period).dt.date()), "period")
+
+
+def _shares(version: Version, table: pl.DataFrame, group: str) -> pl.DataFrame:
+    """For every group and every topic: how many `documents`, and their `share` of the group's."""
+    counts = table.drop_nulls("topic").group_by(group, "topic").len("documents")
+    everything = counts.select(group).unique().join(pl.DataFrame({"topic": version.topic_ids}), how="cross")
+    documents = pl.col("documents").fill_null(0).cast(pl.Int64)
+    full = everything.join(counts, [group, "topic"], "left")
+    return full.with_columns(documents, share=documents / documents.sum().over(group)).sort(group, "topic")

@@ -1,0 +1,109 @@
+"""What changed between two versions, as data and in words."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+LISTED = 8
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Stabilities are shares from 0 to 1, over the documents that both versions have.
+
+    `perplexity_before` and `perplexity_after` are each version's fit to the same few documents (new
+    ones, if there are any), with those documents' own counts left out. Lower is better.
+    """
+
+    before: int
+    after: int
+    added: int
+    replaced: int
+    removed: int
+    unassigned: int  # In the later version.
+    new_words: int
+    document_stability: float  # S_d
+    keyword_stability: float  # S_k
+    token_stability: float  # S_t
+    representative_stability: float
+    perplexity_before: float
+    perplexity_after: float
+    # id, name, status (kept, new or ended), documents_before, documents, gained, lost, drift, drifted
+    topics: pl.DataFrame
+    moved: pl.DataFrame  # id, title, from, to
+
+    @property
+    def new_topics(self) -> list[int]:
+        return self.topics.filter(status="new")["id"].to_list()
+
+    @property
+    def flows(self) -> pl.DataFrame:
+        """`from`, `to` and how many `documents` went that way, largest first."""
+        flows = self.moved.group_by("from", "to").len("documents")
+        return flows.sort("documents", "from", "to", descending=[True, False, False])
+
+    def figures(self) -> dict[str, Any]:
+        """Everything but the two tables."""
+        figures = {name: value for name, value in vars(self).items() if not isinstance(value, pl.DataFrame)}
+        return figures | {"moved": len(self.moved), "new_topics": self.new_topics}
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.figures() | {"topics": self.topics.to_dicts(), "moved": self.moved.to_dicts()}
+
+    def __str__(self) -> str:
+        if self.before == self.after and self.document_stability == self.token_stability == 1:
+            return f"Nothing changed. The model is at version {self.after}."
+        return "\n".join([*self._overall(), *self._by_topic()])
+
+    def _overall(self) -> list[str]:
+        amounts = [(self.added, "added"), (self.replaced, "replaced"), (self.removed, "removed")]
+        done = [f"{_some(amount, 'document')} {verb}" for amount, verb in amounts if amount]
+        done += [_some(self.new_words, "new word")] * bool(self.new_words)
+        done += [f"{self.unassigned:,} unassigned for want of usable words"] * bool(self.unassigned)
+        return [
+            f"Version {self.before} to {self.after}: {', '.join(done) or 'the same documents'}.",
+            f"{_percent(self.document_stability)} of documents kept their topic; {len(self.moved):,} moved.",
+            f"Also kept: {_percent(self.keyword_stability)} of keywords, "
+            f"{_percent(self.token_stability)} of token assignments, "
+            f"{_percent(self.representative_stability)} of representative documents.",
+            f"Perplexity on left-out {'new ' * bool(self.added)}documents went from "
+            f"{self.perplexity_before:,.0f} to {self.perplexity_after:,.0f} (lower is better).",
+        ]
+
+    def _by_topic(self) -> list[str]:
+        rows = self.topics.to_dicts()
+        titles = {row["id"]: f"{row['id']} ({row['name']})" for row in rows} | {None: "unassigned"}
+        reworded = sorted(
+            (row for row in rows if row["status"] == "kept"), key=lambda row: -len(row["gained"])
+        )
+        sections = {
+            "New topics": [
+                f"{titles[row['id']]}: {_some(row['documents'], 'document')}; {', '.join(row['gained'])}"
+                for row in rows
+                if row["status"] == "new"
+            ],
+            "Ended topics": [titles[row["id"]] for row in rows if row["status"] == "ended"],
+            "Drifted since first seen or named": [titles[row["id"]] for row in rows if row["drifted"]],
+            "Keywords": [
+                f"{titles[row['id']]}: gained {', '.join(row['gained'])}; lost {', '.join(row['lost'])}"
+                for row in reworded
+                if row["gained"]
+            ],
+            "Moves": [f"{count:,} from {titles[a]} to {titles[b]}" for a, b, count in self.flows.iter_rows()],
+        }
+        lines = []
+        for heading, items in sections.items():
+            if heading in ("Keywords", "Moves") and len(items) > LISTED:
+                items = [*items[:LISTED], f"and {len(items) - LISTED:,} more"]
+            lines += ["", f"{heading}:", *(f"  {item}" for item in items)] if items else []
+        return lines
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _percent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{int(share * 1000 + 1e-9) / 10:g}%"

@@ -1,0 +1,156 @@
+"""Measuring the changes between two versions, of one model or of two unrelated ones."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from steadytopics.analysis.drift import DRIFTED, drift
+from steadytopics.analysis.quality import left_out_perplexity
+from steadytopics.inference.tokens import Tokens, compact, positions
+from steadytopics.model.changes import Changes
+from steadytopics.stability import measures
+from steadytopics.stability.labels import UNASSIGNED, relabelled
+from steadytopics.store.records import Topic
+from steadytopics.store.version import Version
+
+PROBE_TOKENS = 40_000
+PROBE_PART = 0.05  # Of the collection, at most: leaving out more would change the topics being measured.
+_TOPIC_CHANGES: dict[str, Any] = {
+    "id": pl.Int64,
+    "name": pl.String,
+    "status": pl.String,
+    "documents_before": pl.Int64,
+    "documents": pl.Int64,
+    "gained": pl.List(pl.String),
+    "lost": pl.List(pl.String),
+    "drift": pl.Float64,
+    "drifted": pl.Boolean,
+}
+
+
+def compare(before: Version, after: Version, *, related: bool = True) -> Changes:
+    """Unless they are `related`, the topics of `after` are first given the ids that they align with."""
+    ids = [v.catalog.select("id", "fingerprint").with_row_index("row") for v in (before, after)]
+    known = ids[0].join(ids[1], "id", maintain_order="left")
+    shared = known.filter(pl.col("fingerprint") == pl.col("fingerprint_right"))
+    old_rows, new_rows = (shared[name].to_numpy().astype(np.int64) for name in ("row", "row_right"))
+    places = _word_places(before.vocabulary, after.vocabulary)
+
+    old_ids = before.state.topic_ids
+    new_ids = after.state.topic_ids if related else _aligned_ids(before, after, old_rows, new_rows, places)
+    old_labels = relabelled(before.state.labels[old_rows], old_ids)
+    new_labels = relabelled(after.state.labels[new_rows], new_ids)
+    old_topics, new_topics = _matched_tokens(
+        before.state.tokens.take(old_rows), after.state.tokens.take(new_rows), places
+    )
+    earlier = {topic.id: topic for topic in before.topics}
+    later = dict(sorted(zip(new_ids.tolist(), after.topics, strict=True), key=lambda item: item[0]))
+    representative = np.isin(before.keys[old_rows], [key for t in before.topics for key in t.representatives])
+    moved = np.flatnonzero((old_labels != new_labels) & (old_labels != UNASSIGNED))
+    ends = pl.DataFrame({"from": old_labels[moved], "to": new_labels[moved]}).cast(pl.Int64)
+
+    return Changes(
+        before.number,
+        after.number,
+        added=len(after.keys) - len(known),
+        replaced=len(known) - len(shared),
+        removed=len(before.keys) - len(known),
+        unassigned=after.labels["topic"].null_count(),
+        new_words=len(after.vocabulary) - int(np.count_nonzero(places >= 0)),
+        document_stability=measures.document_stability(old_labels, new_labels),
+        keyword_stability=measures.keyword_stability(
+            *({id: topic.keywords for id, topic in topics.items()} for topics in (earlier, later))
+        ),
+        token_stability=measures.token_stability(old_ids[old_topics], new_ids[new_topics]),
+        representative_stability=measures.representative_stability(old_labels, new_labels, representative),
+        **_perplexities(before, after, old_rows, new_rows, places),
+        topics=pl.DataFrame(
+            [_topic_change(id, earlier.get(id), later.get(id)) for id in sorted(earlier | later)],
+            _TOPIC_CHANGES,
+        ),
+        moved=after.catalog[new_rows[moved]].select(
+            "id", "title", ends["from"], ends["to"].replace(UNASSIGNED, None)
+        ),
+    )
+
+
+def _topic_change(id: int, old: Topic | None, new: Topic | None) -> dict[str, object]:
+    old_words, new_words = (topic.keywords if topic else [] for topic in (old, new))
+    distance = drift(new.reference, new.signature) if new else 0.0
+    return {
+        "id": id,
+        "name": new.name if new else old and old.name,
+        "status": "kept" if old and new else "new" if new else "ended",
+        "documents_before": old.documents if old else 0,
+        "documents": new.documents if new else 0,
+        "gained": [word for word in new_words if word not in old_words],
+        "lost": [word for word in old_words if word not in new_words],
+        "drift": distance,
+        "drifted": distance > DRIFTED,
+    }
+
+
+def _word_places(old: list[str], new: list[str]) -> np.ndarray:
+    """Each old word's number in the new vocabulary, or -1."""
+    if new[: len(old)] == old:
+        return np.arange(len(old))
+    numbers = {word: number for number, word in enumerate(new)}
+    return np.array([numbers.get(word, -1) for word in old])
+
+
+def _aligned_ids(
+    before: Version, after: Version, old_rows: np.ndarray, new_rows: np.ndarray, places: np.ndarray
+) -> np.ndarray:
+    """Pair topics by the documents they share, and by their words where that does not decide."""
+    old, new = before.state, after.state
+    documents = measures.overlap(
+        old.labels[old_rows], new.labels[new_rows], (old.topic_count, new.topic_count)
+    )
+    words = np.sqrt(old.probabilities[places >= 0]).T @ np.sqrt(new.probabilities[places[places >= 0]])
+    partners = measures.alignment(documents + words)
+    return np.append(old.topic_ids, old.next_topic_id + np.arange(new.topic_count))[partners]
+
+
+def _matched_tokens(old: Tokens, new: Tokens, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The topics of the tokens that both have: the nth use of a word in a document is the same token."""
+    if np.array_equal(places, np.arange(len(places))) and np.array_equal(old.lengths, new.lengths):
+        return old.topics, new.topics
+    runs = []
+    for tokens, words in ((old, places[old.words()]), (new, new.words())):
+        cells = np.repeat(np.arange(len(tokens)), tokens.lengths) << 32 | words.astype(np.uint32)
+        runs.append(np.unique(cells, return_index=True, return_counts=True))
+    _, *found = np.intersect1d(runs[0][0], runs[1][0], assume_unique=True, return_indices=True)
+    uses = np.minimum(runs[0][2][found[0]], runs[1][2][found[1]])
+    return old.topics[positions(runs[0][1][found[0]], uses)], new.topics[
+        positions(runs[1][1][found[1]], uses)
+    ]
+
+
+def _perplexities(
+    before: Version, after: Version, old_rows: np.ndarray, new_rows: np.ndarray, places: np.ndarray
+) -> dict[str, float]:
+    tokens = after.state.tokens
+    sampled = np.flatnonzero(tokens.lengths)
+    added = np.setdiff1d(sampled, new_rows, assume_unique=True)
+    probe = added if len(added) else sampled
+    probe = probe[np.argsort(tokens.keys[probe], kind="stable")][: 1 + int(PROBE_PART * len(sampled))]
+    probe = probe[: 1 + np.searchsorted(np.cumsum(tokens.lengths[probe]), PROBE_TOKENS)]
+    counts = tokens.counts[probe]
+
+    # The same counts in the earlier numbering, with the words that it lacks at the end.
+    numbers = np.full(counts.shape[1], -1)
+    numbers[places[places >= 0]] = np.flatnonzero(places >= 0)
+    unknown = np.flatnonzero(numbers < 0)
+    numbers[unknown] = len(places) + np.arange(len(unknown))
+    renumbered = csr_array(
+        (counts.data.copy(), numbers[counts.indices], counts.indptr), (len(probe), len(places) + len(unknown))
+    )
+    renumbered.sort_indices()
+    return {
+        "perplexity_before": left_out_perplexity(
+            before.state, old_rows[np.isin(new_rows, probe)], compact(renumbered)
+        ),
+        "perplexity_after": left_out_perplexity(after.state, probe, counts),
+    }

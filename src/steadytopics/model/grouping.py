@@ -1,0 +1,139 @@
+"""Vectors, clusters and neighbours of a version's documents."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from steadytopics.analysis import clustering
+from steadytopics.analysis.keywords import KEYWORDS
+from steadytopics.analysis.vectors import DEFAULT_KIND, VectorSpace, nearest, row_lengths
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.model import browsing, tables
+from steadytopics.model.inferring import Inferred, read_text, word_numbers
+from steadytopics.stability.labels import UNASSIGNED
+from steadytopics.stability.state import has_words
+from steadytopics.store.findings import recall, remember
+from steadytopics.store.version import Version
+
+TYPICAL = 5
+
+
+@dataclass(frozen=True)
+class Clustering:
+    documents: pl.DataFrame  # id, cluster (null for a document with no words)
+    clusters: pl.DataFrame  # cluster, documents, keywords, typical (document ids)
+    similarity: float | None = None  # Sim against the known groups, if any were named,
+    matched: pl.DataFrame | None = None  # and a row for each group, with its partner on the diagonal.
+
+
+def _space(version: Version) -> VectorSpace:
+    return version.memo("space", lambda: VectorSpace(version.state))
+
+
+def own_vectors(version: Version, kind: str | None) -> np.ndarray:
+    kind = kind or DEFAULT_KIND
+    return version.memo(("vectors", kind), lambda: _space(version).vectors(kind))
+
+
+def vectors(version: Version, documents: Inferred, kind: str | None) -> pl.DataFrame:
+    """Where there is a dimension for each topic, its column is named after the topic's id."""
+    table = _space(version).vectors(kind or DEFAULT_KIND, documents.counts, documents.mixtures)
+    return _named(version, documents.catalog["id"], table, by_topic=(kind or DEFAULT_KIND) != DEFAULT_KIND)
+
+
+def topic_words(version: Version) -> pl.DataFrame:
+    return _named(version, pl.Series("word", version.vocabulary), version.state.probabilities, by_topic=True)
+
+
+def _named(version: Version, names: pl.Series, table: np.ndarray, by_topic: bool) -> pl.DataFrame:
+    columns = (
+        [f"topic_{id}" for id in version.topic_ids] if by_topic else [f"v{n}" for n in range(table.shape[1])]
+    )
+    return pl.DataFrame(table, columns, orient="row").insert_column(0, names)
+
+
+def similar(version: Version, id: str | None, text: str | None, count: int, kind: str | None) -> pl.DataFrame:
+    table = own_vectors(version, kind)
+    if id is not None and text is None:
+        exclude = version.rows_of([id])
+        query = table[exclude[0]]
+    elif text is not None and id is None:
+        exclude, query = None, _space(version).vectors(kind or DEFAULT_KIND, *read_text(version, text)[:2])[0]
+    else:
+        raise SteadyTopicsError("Similar to what? Give either a document's id or a text.")
+    if not query.any():
+        raise SteadyTopicsError(
+            "That has none of the model's words, so nothing is like it. Try a longer text."
+        )
+    lengths = version.memo(("lengths", kind), lambda: row_lengths(table))
+    rows, cosines = nearest(table, query, count, exclude, lengths=lengths)
+    return tables.document_rows(version, rows).select(
+        "id", pl.Series("similarity", cosines, pl.Float64), "topic", "title"
+    )
+
+
+def similar_words(version: Version, word: str, count: int) -> pl.DataFrame:
+    number = word_numbers(version).get(version.preprocessor.normalize(word))
+    if number is None:
+        raise SteadyTopicsError(f"{word!r} is not in the model's vocabulary. Try a commoner word.")
+    rows, cosines = _space(version).nearest_words(number, count)
+    return pl.DataFrame(
+        {"word": [version.vocabulary[row] for row in rows], "similarity": cosines.astype(float)}
+    )
+
+
+def cluster(
+    version: Version, clusters: int | None, kind: str | None, groups: str | None, keep: bool
+) -> Clustering:
+    """Ids continue those of the last clustering that was asked for in the same way."""
+    state, table = version.state, own_vectors(version, kind)
+    known = None if groups is None else _known_groups(version, groups)
+    labels = clustering.cluster(
+        table, has_words(state.tokens.counts), clusters or "auto", version.record.seed, state.tokens.keys
+    )
+    name = f"clusters {clusters or 'auto'} {kind or DEFAULT_KIND}"
+    earlier = recall(version.file, name)
+    ids, next_id = labels, int(labels.max()) + 1
+    if earlier is not None:
+        before = version.labels.join(earlier, "key", "left", maintain_order="left")["cluster"].fill_null(
+            UNASSIGNED
+        )
+        ids, next_id = clustering.continued(labels, before.to_numpy(), earlier["next_id"][0])
+    finding = version.labels.select(
+        "key", cluster=pl.Series(ids, dtype=pl.Int64), next_id=pl.lit(next_id, pl.Int64)
+    )
+    if keep and (earlier is None or not finding.equals(earlier)):
+        remember(version.file, name, finding)
+
+    _, first_rows, sizes = np.unique(labels, return_index=True, return_counts=True)
+    found = slice(int(labels.min() == UNASSIGNED), None)
+    keywords = clustering.cluster_keywords(state.tokens.counts, labels, KEYWORDS)
+    typical = clustering.typical_documents(table, labels, TYPICAL)
+    summary = {
+        "cluster": finding["cluster"][first_rows[found]],
+        "documents": sizes[found],
+        "keywords": pl.Series(
+            [[version.vocabulary[w] for w in words] for words in keywords], dtype=pl.List(pl.String)
+        ),
+        "typical": [version.catalog["id"][rows].to_list() for rows in typical],
+    }
+    documents = version.catalog.select("id", finding["cluster"].replace(UNASSIGNED, None))
+    return Clustering(
+        documents, pl.DataFrame(summary).sort("cluster"), *(_matched(*known, ids) if known else ())
+    )
+
+
+def _known_groups(version: Version, column: str) -> tuple[np.ndarray, np.ndarray]:
+    cells = browsing.values(version, column).unique("row", keep="first")
+    names, numbers = np.unique(cells["value"].to_numpy(), return_inverse=True)
+    groups = np.full(len(version.keys), UNASSIGNED)
+    groups[cells["row"].to_numpy()] = numbers
+    return names, groups
+
+
+def _matched(names: np.ndarray, groups: np.ndarray, ids: np.ndarray) -> tuple[float, pl.DataFrame]:
+    table = clustering.matched_table(groups, ids)
+    frame = pl.DataFrame(table.documents, [str(id) for id in table.clusters], orient="row")
+    frame.insert_column(0, pl.Series("group", names[table.groups].tolist()))
+    return clustering.cluster_similarity(groups, ids), frame

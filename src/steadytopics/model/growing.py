@@ -1,0 +1,127 @@
+"""Adding, replacing and removing documents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from steadytopics.corpus.documents import Documents
+from steadytopics.corpus.vocabulary import count_words
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.inference.limits import check_size
+from steadytopics.model import intake
+from steadytopics.model.requests import Pairs, as_wishes, forgetting, linked
+from steadytopics.progress import log
+from steadytopics.stability.updating import Policy, update
+from steadytopics.store.contents import Contents
+from steadytopics.store.transaction import Transaction
+from steadytopics.store.version import Version
+
+
+@dataclass(frozen=True)
+class UpdateOptions:
+    method: str
+    new_topics: int | None
+    keep: Sequence[int]
+    release: Sequence[int]
+    pairs: int | None
+    must_link: Pairs
+    cannot_link: Pairs
+
+
+def updated(
+    transaction: Transaction, version: Version, documents: Documents | None, options: UpdateOptions
+) -> Contents | None:
+    """The contents after an update, or None if it brings nothing. With no documents at all, it retrains."""
+    contents = Contents.of(version)
+    contents = replace(contents, requests=linked(contents.requests, options.must_link, options.cannot_link))
+    policy = _policy(version, options)
+    replaced = np.zeros(0, np.int64)
+    if documents is not None:
+        documents, replaced = _news(version, documents)
+        if not len(documents) and contents.requests == version.requests and not options.release:
+            return None
+    if documents:
+        # Adding comes first, so that the topics are still there to start from if every text is replaced.
+        contents = _without_rows(_with_documents(transaction, contents, documents), replaced)
+    check_size(
+        len(contents.catalog), len(contents.vocabulary), len(version.topics) + (options.new_topics or 0)
+    )
+
+    labels, word_keys = np.delete(version.state.labels, replaced), intake.word_keys(contents.vocabulary)
+    with as_wishes(contents.requests, contents.catalog["id"], contents.state.topic_ids) as wishes:
+        state = update(contents.state, labels, word_keys, replace(policy, wishes=wishes))
+    return replace(contents, state=state)
+
+
+def _with_documents(transaction: Transaction, contents: Contents, documents: Documents) -> Contents:
+    first_key, known = contents.record.next_key, contents.state.tokens
+    catalog = intake.keyed(documents, first_key)
+    transaction.add_texts(catalog, documents.texts())
+    distinct = int(np.count_nonzero(known.lengths))
+    counted = count_words(documents, contents.preprocessor, contents.vocabulary, contents.waiting, distinct)
+    check_size(len(known) + len(catalog), len(counted.vocabulary), contents.state.topic_count)
+    tokens = intake.tokens_of(counted.counts, catalog["id"], intake.word_keys(counted.vocabulary), known)
+    return replace(
+        contents,
+        state=contents.state.with_documents(tokens),
+        catalog=pl.concat([contents.catalog, catalog]),
+        vocabulary=counted.vocabulary,
+        waiting=pl.concat([contents.waiting, intake.waiting_words(counted, first_key)]),
+    )
+
+
+def removed(version: Version, ids: Sequence[str]) -> tuple[Contents, np.ndarray]:
+    """The contents without these documents, and the labels that the others had."""
+    rows = np.unique(version.rows_of(ids))
+    contents = _without_rows(Contents.of(version), rows)
+    requests = forgetting(contents.requests, set(map(str, ids)))
+    return replace(contents, requests=requests), np.delete(version.state.labels, rows)
+
+
+def _without_rows(contents: Contents, rows: np.ndarray) -> Contents:
+    if not len(rows):
+        return contents
+    stays = ~pl.col("key").is_in(contents.catalog["key"][rows].to_list())
+    state = contents.state.without_documents(rows)
+    if not state.tokens.lengths.any():
+        raise SteadyTopicsError("That would leave no document with usable words. Keep some, or fit anew.")
+    catalog, waiting = contents.catalog.filter(stays), contents.waiting.filter(stays)
+    return _without_unused_words(replace(contents, state=state, catalog=catalog, waiting=waiting))
+
+
+def without_words(contents: Contents, kept: np.ndarray) -> Contents:
+    vocabulary = [word for word, stays in zip(contents.vocabulary, kept, strict=True) if stays]
+    return replace(contents, state=contents.state.with_words(kept), vocabulary=vocabulary)
+
+
+def _without_unused_words(contents: Contents) -> Contents:
+    """Words and phrases that only removed documents had are part of their text, and go with it."""
+    counts = contents.state.tokens.counts
+    contents = without_words(contents, np.bincount(counts.indices, minlength=counts.shape[1]) > 0)
+    words = [*contents.vocabulary, *contents.waiting["word"].unique()]
+    return replace(contents, preprocessor=contents.preprocessor.with_phrases_in(words))
+
+
+def _news(version: Version, documents: Documents) -> tuple[Documents, np.ndarray]:
+    """The documents that are new or have new text, and the rows of the model that they replace."""
+    known = version.catalog.select("id", stored="fingerprint").with_row_index()
+    matched = documents.catalog.select("id", "fingerprint").join(known, "id", "left", maintain_order="left")
+    fresh = matched["fingerprint"].ne_missing(matched["stored"])
+    if repeated := len(fresh) - fresh.sum():
+        log.info("%s documents are already in the model.", f"{repeated:,}")
+    replaced = matched.filter(fresh)["index"].drop_nulls().sort().to_numpy().astype(np.int64)
+    return documents.take(np.flatnonzero(fresh)), replaced
+
+
+def _policy(version: Version, options: UpdateOptions) -> Policy:
+    """Topics named for this update count above their standing marks."""
+    if both := set(options.keep) & set(options.release):
+        raise SteadyTopicsError(f"Topic {min(both)} is both kept and released. Choose one.")
+    marked = options.method in ("stable", "ntmu")
+    marks = {column: topic.mark for column, topic in enumerate(version.topics) if marked}
+    marks |= {version.column_of(topic): "keep" for topic in options.keep}
+    marks |= {version.column_of(topic): "release" for topic in options.release}
+    keep, release = ([column for column in marks if marks[column] == mark] for mark in ("keep", "release"))
+    return Policy(options.method, options.new_topics, keep, release, options.pairs)

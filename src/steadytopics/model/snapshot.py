@@ -1,0 +1,264 @@
+"""Everything that can be asked of one version of a model.
+
+Modules that need SciPy or Numba are imported inside the methods that use them, so that listing
+topics and documents starts at once.
+"""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
+
+import numpy as np
+import polars as pl
+
+from steadytopics.corpus.reading import Reading
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.model import browsing, tables
+from steadytopics.model.settings import at_least, count_or_auto
+from steadytopics.store.version import Version
+
+if TYPE_CHECKING:
+    from steadytopics.model.evaluating import Evaluation
+    from steadytopics.model.grouping import Clustering
+    from steadytopics.model.inferring import Explanation
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+Self = TypeVar("Self", bound="Snapshot")
+
+
+def threaded(
+    method: Callable[Concatenate[Self, Parameters], Result],
+) -> Callable[Concatenate[Self, Parameters], Result]:
+    """Run the method's kernels on the model's number of threads."""
+
+    @wraps(method)
+    def run(self: Self, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+        from steadytopics.inference.kernels import using_threads
+
+        with using_threads(self.threads):
+            return method(self, *args, **kwargs)
+
+    return run
+
+
+class Snapshot:
+    """A model as it was at one version. Tables are Polars frames.
+
+    Where a method takes a `source`, that is a path, a data frame or a list of texts (docs/input.md), and
+    further keywords say how to read it: `text`, `id`, `date`, `title`, `date_format`, `encoding` and
+    `passage_words`.
+    """
+
+    def __init__(self, version: Version | None, threads: int | None) -> None:
+        self._pinned, self.threads = version, threads
+
+    @property
+    def _version(self) -> Version:
+        if self._pinned is None:
+            raise SteadyTopicsError("This model has no topics yet. Call fit, or TopicModel.load a saved one.")
+        return self._pinned
+
+    @property
+    def version(self) -> int:
+        return self._version.number
+
+    @property
+    def document_count(self) -> int:
+        return self._version.record.documents
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return list(self._version.vocabulary)
+
+    # Topics
+
+    def topics(self, *, details: bool = False) -> pl.DataFrame:
+        """`id`, `name`, `keywords`, `documents`, `share` (of labelled documents) and `flags`.
+
+        `details` adds `note`, `mark`, `drift`, `born` (a version), and `x` and `y` on the map.
+        """
+        return tables.topics(self._version, details)
+
+    def successors(self, topic: int) -> list[int]:
+        """The present ids of `topic`: itself, what it was merged or split into, or none."""
+        return self._version.successors(topic)
+
+    def keywords(self, topic: int, count: int = 10, distinctiveness: float = 0.4) -> pl.DataFrame:
+        """`word`, its `tokens` here and its `total`: at 0 the most frequent, at 1 the most distinctive."""
+        from steadytopics.model.profiles import keywords
+
+        return keywords(self._version, topic, at_least(count, "the count", 1), distinctiveness)
+
+    def related(self, topic: int, count: int = 5) -> pl.DataFrame:
+        """`id`, `name` and `likeness` of the topics whose words are most like this one's."""
+        from steadytopics.model.profiles import related
+
+        return related(self._version, topic, at_least(count, "the count", 1))
+
+    def representatives(self, topic: int | None = None) -> pl.DataFrame:
+        """The documents that show a topic best, or every topic in turn."""
+        version = self._version
+        topics = version.topics if topic is None else [version.topics[version.column_of(topic)]]
+        keys = [key for topic in topics for key in topic.representatives]
+        return tables.document_rows(version, np.searchsorted(version.keys, keys), details=True)
+
+    def trends(self) -> pl.DataFrame:
+        """`period`, `topic`, `documents` and `share` of the period's. Empty if no document has a date."""
+        return self._version.memo("trends", lambda: browsing.trends(self._version))
+
+    def shares_by(self, column: str) -> pl.DataFrame:
+        """`value` of a metadata column, `topic`, `documents` and `share` of the value's."""
+        return browsing.shares_by(self._version, column)
+
+    def topic_counts(self) -> pl.DataFrame:
+        """The numbers of topics that the fit compared, if it chose: the highest `score` won."""
+        schema = {"topics": pl.Int64} | dict.fromkeys(
+            ("perplexity", "coherence", "stability", "score"), pl.Float64
+        )
+        return pl.DataFrame(self._version.record.choice, schema)
+
+    @threaded
+    def evaluate(self, source: Any = None, **reading: Any) -> "Evaluation":
+        """Coherence, exclusivity and reliability by topic, and perplexity on the held-out `source`.
+
+        With no `source`, perplexity is that of fresh fits to 80% of the documents, on the rest.
+        """
+        from steadytopics.model import evaluating, inferring
+
+        held_out = None if source is None else inferring.inferred(self._version, source, Reading(**reading))
+        return evaluating.evaluate(self._version, held_out)
+
+    # Documents
+
+    def documents(
+        self, topic: int | None = None, *, limit: int | None = None, offset: int = 0, details: bool = False
+    ) -> pl.DataFrame:
+        """`id`, `topic` (null when unassigned), `weight` and `title`; `details` adds `date` and `metadata`.
+
+        All documents come in the order they were added, and one topic's by weight.
+        """
+        version = self._version
+        rows = np.arange(len(version.keys)) if topic is None else tables.rows_of_topic(version, topic)
+        return tables.document_rows(version, _page(rows, limit, offset), details)
+
+    def texts(self, ids: list[str]) -> list[str]:
+        version = self._version
+        return [text for batch in version.texts(version.rows_of(ids)) for text in batch]
+
+    def search(
+        self,
+        query: str = "",
+        *,
+        topic: int | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        where: Mapping[str, str] | None = None,
+    ) -> pl.DataFrame:
+        """Documents with all the words of `query`, best first. `where` gives metadata values to match."""
+        version = self._version
+        rows = browsing.search(version, query, topic, since, until, where or {})
+        return tables.document_rows(version, rows, details=True)
+
+    def metadata_columns(self) -> pl.DataFrame:
+        """Each metadata `column`, and how many different `values` it has."""
+        cells = browsing.metadata(self._version)
+        return cells.group_by("column").agg(values=pl.col("value").n_unique()).sort("column")
+
+    def explain(self, id: str) -> "Explanation":
+        """A stored document's text and mixture, and the topic of each word that clearly has one."""
+        from steadytopics.model.inferring import explanation
+
+        version = self._version
+        [row] = version.rows_of([id])
+        return explanation(
+            version, self.texts([id])[0], version.state.mixtures[row], version.state.labels[row]
+        )
+
+    # Text outside the model
+
+    @threaded
+    def assign(self, source: Any, **reading: Any) -> pl.DataFrame:
+        """The rows of `documents` for outside text. The model stays as it is."""
+        from steadytopics.model.inferring import assigned, inferred
+
+        return assigned(self._version, inferred(self._version, source, Reading(**reading)))
+
+    def mixture(self, text: str) -> dict[int, float]:
+        """One text's mixture by topic id, largest first. It is empty if the text has no known words."""
+        from steadytopics.model.inferring import by_topic_id, read_text
+
+        _, mixtures, label = read_text(self._version, text)
+        return by_topic_id(self._version, mixtures[0], label)
+
+    def explain_text(self, text: str) -> "Explanation":
+        """`explain`, for any text."""
+        from steadytopics.model.inferring import explanation, read_text
+
+        _, mixtures, label = read_text(self._version, text)
+        return explanation(self._version, text, mixtures[0], label)
+
+    # Vectors
+
+    @threaded
+    def vectors(self, source: Any = None, *, kind: str | None = None, **reading: Any) -> pl.DataFrame:
+        """`id` and a vector, for each stored document or each in `source`. docs/vectors.md has the kinds."""
+        from steadytopics.model import grouping, inferring
+
+        return grouping.vectors(
+            self._version, inferring.inferred(self._version, source, Reading(**reading)), kind
+        )
+
+    def mixtures(self, source: Any = None, **reading: Any) -> pl.DataFrame:
+        """`id`, and a column `topic_N` for each topic."""
+        return self.vectors(source, kind="proportions", **reading)
+
+    def word_vectors(self) -> pl.DataFrame:
+        """`word`, and its probability in each topic as `topic_N`."""
+        from steadytopics.model.grouping import topic_words
+
+        return topic_words(self._version)
+
+    @threaded
+    def cluster(
+        self,
+        clusters: int | Literal["auto"] = "auto",
+        *,
+        kind: str | None = None,
+        groups: str | None = None,
+        remember: bool = True,
+    ) -> "Clustering":
+        """k-means on the documents' vectors. `groups` names a metadata column to compare the clusters with.
+
+        The model remembers the result, so that asking again after an update gives the same ids.
+        """
+        from steadytopics.model.grouping import cluster
+
+        return cluster(self._version, count_or_auto(clusters, "clusters", 1), kind, groups, remember)
+
+    @threaded
+    def similar(
+        self, id: str | None = None, *, text: str | None = None, count: int = 10, kind: str | None = None
+    ) -> pl.DataFrame:
+        """`id`, `similarity`, `topic` and `title` of the documents nearest a stored one or a `text`."""
+        from steadytopics.model.grouping import similar
+
+        return similar(self._version, id, text, count, kind)
+
+    def similar_words(self, word: str, count: int = 10) -> pl.DataFrame:
+        from steadytopics.model.grouping import similar_words
+
+        return similar_words(self._version, word, count)
+
+    def pyldavis(self) -> dict[str, Any]:
+        """The arguments for `pyLDAvis.prepare`, which then shows our topic ids."""
+        from steadytopics.model.exporting import pyldavis_inputs
+
+        return pyldavis_inputs(self._version)
+
+
+def _page(rows: np.ndarray, limit: int | None, offset: int) -> np.ndarray:
+    return rows[at_least(offset, "the offset", 0) :][
+        : None if limit is None else at_least(limit, "the limit", 0)
+    ]

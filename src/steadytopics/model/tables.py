@@ -1,0 +1,66 @@
+"""The tables that need nothing but a version's stored descriptions. They load no compiled code."""
+
+import numpy as np
+import polars as pl
+
+from steadytopics.analysis.drift import DRIFTED, drift
+from steadytopics.store.file import ModelFile
+from steadytopics.store.findings import recall
+from steadytopics.store.version import Version, read_record
+
+UNRELIABLE = 0.5
+ROW_COLUMNS = ["id", "topic", "weight", "title"]
+_HISTORY = {
+    "version": pl.Int64,
+    "created": pl.String,
+    "action": pl.String,
+    "documents": pl.Int64,
+    "topics": pl.Int64,
+    "added": pl.Int64,
+    "removed": pl.Int64,
+    "document_stability": pl.Float64,
+    "perplexity_before": pl.Float64,
+    "perplexity_after": pl.Float64,
+}
+_WORDS = pl.List(pl.String)
+
+
+def topics(version: Version, details: bool, reliability: dict[int, float] | None = None) -> pl.DataFrame:
+    """Reliability is what `evaluate` last found, unless it is given."""
+    if reliability is None:
+        found = recall(version.file, "reliability")
+        reliability = {} if found is None else dict(found.iter_rows())
+    labelled = max(1, sum(topic.documents for topic in version.topics))
+    rows = []
+    for topic in version.topics:
+        distance = drift(topic.reference, topic.signature)
+        flags = topic.faults + ["unreliable"] * bool(reliability.get(topic.id, 1) < UNRELIABLE)
+        row = {
+            "id": topic.id,
+            "name": topic.name,
+            "keywords": topic.keywords,
+            "documents": topic.documents,
+            "share": topic.documents / labelled,
+            "flags": flags + ["drifted"] * (distance > DRIFTED),
+        }
+        more = {"note": topic.note, "mark": topic.mark, "drift": distance, "born": topic.born}
+        rows.append(row | more | dict(zip("xy", topic.position, strict=True)) if details else row)
+    return pl.DataFrame(rows, schema_overrides={"keywords": _WORDS, "flags": _WORDS})
+
+
+def document_rows(version: Version, rows: np.ndarray, details: bool = False) -> pl.DataFrame:
+    table = version.catalog_rows(rows).hstack(version.labels[rows].drop("key"))
+    return table.select(ROW_COLUMNS + ["date", "metadata"] * details)
+
+
+def rows_of_topic(version: Version, topic: int) -> np.ndarray:
+    """The documents that `topic` labels, the most strongly first."""
+    version.column_of(topic)
+    own = version.labels.with_row_index().filter(topic=topic)
+    return own.sort("weight", descending=True, maintain_order=True)["index"].to_numpy()
+
+
+def history(file: ModelFile) -> pl.DataFrame:
+    records = [read_record(file, name) for name in file.versions().values()]
+    rows = [{"added": 0, "removed": 0} | r.summary | vars(r) | {"version": r.number} for r in records]
+    return pl.DataFrame([{name: row.get(name) for name in _HISTORY} for row in rows], _HISTORY)

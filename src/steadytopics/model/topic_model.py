@@ -1,0 +1,382 @@
+"""Making a model, changing it, and moving between its versions."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+import polars as pl
+
+from steadytopics.corpus.reading import Reading
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.model import tables
+from steadytopics.model.changes import Changes
+from steadytopics.model.settings import DEFAULT_SEED, Settings, at_least, count_or_auto
+from steadytopics.model.snapshot import Snapshot, threaded
+from steadytopics.store.codecs import pack_json
+from steadytopics.store.file import ModelFile
+from steadytopics.store.transaction import Transaction, transaction
+from steadytopics.store.version import Version, read_record
+
+if TYPE_CHECKING:
+    from steadytopics.store.contents import Contents
+
+PathLike = str | os.PathLike[str]
+Pairs = Iterable[Sequence[object]]
+
+
+class TopicModel(Snapshot):
+    """Topics that hold still while the collection grows.
+
+    >>> model = TopicModel(topics=30).fit("older.csv")  # doctest: +SKIP
+    >>> print(model.update("newer.csv"))  # doctest: +SKIP
+    >>> model.save("news.topics")  # doctest: +SKIP
+
+    Every change is all or nothing, makes a new version, and can be undone with `revert`.
+    """
+
+    def __init__(
+        self,
+        topics: int | Literal["auto"] = "auto",
+        *,
+        seed: int = DEFAULT_SEED,
+        threads: int | None = None,
+        language: str | None = None,
+        stop_words: Iterable[str] = (),
+        lemmas: bool = False,
+        phrases: bool = True,
+    ) -> None:
+        super().__init__(None, threads)
+        self._settings = Settings(topics, seed, threads, language, _listed(stop_words), lemmas, phrases)
+        self._saved: dict[Path, str] = {}  # The present record of each file that was loaded or written.
+
+    # Making, opening and saving
+
+    @threaded
+    def fit(self, source: Any, *, seed_words: Iterable[Iterable[str]] = (), **reading: Any) -> Self:
+        """Start afresh from the documents of `source`. Each list in `seed_words` starts one of the topics."""
+        from steadytopics.corpus.documents import read_documents
+        from steadytopics.model import founding
+
+        documents, seeds = (
+            read_documents(source, Reading(**reading)),
+            [_listed(words) for words in seed_words],
+        )
+        return self._found(
+            partial(founding.fitted, documents=documents, settings=self._settings, seeds=seeds)
+        )
+
+    @threaded
+    def adopt(self, topic_word: Any, vocabulary: Iterable[str], source: Any, **reading: Any) -> Self:
+        """Take over another tool's topics: a (topics, words) matrix, its words, and the documents."""
+        from steadytopics.corpus.documents import read_documents
+        from steadytopics.model import adopting, founding
+
+        foreign, documents = (
+            adopting.Foreign.checked(topic_word, vocabulary),
+            read_documents(source, Reading(**reading)),
+        )
+        return self._found(
+            partial(founding.adopted, documents=documents, settings=self._settings, foreign=foreign)
+        )
+
+    @threaded
+    def adopt_mallet(self, state: PathLike) -> Self:
+        """Take over the topics and documents in a file from MALLET's `--output-state`."""
+        from steadytopics.corpus.documents import read_documents
+        from steadytopics.model import adopting, founding
+
+        foreign, records = adopting.read_mallet_state(Path(state))
+        documents = read_documents(records)
+        return self._found(
+            partial(founding.adopted, documents=documents, settings=self._settings, foreign=foreign)
+        )
+
+    @classmethod
+    def load(cls, path: PathLike, *, threads: int | None = None) -> Self:
+        """The model in a file. The file stays as it is until you `save`."""
+        model = cls(threads=threads)._use(ModelFile.open(Path(path), copy_on_write=True))
+        model._saved[Path(path).resolve()] = _present(model._file)
+        return model
+
+    @classmethod
+    def open(cls, path: PathLike, *, threads: int | None = None) -> Self:
+        """The model in a file. Each change is written to the file as it is made."""
+        return cls(threads=threads)._use(ModelFile.open(Path(path)))
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the model and all its versions to one file. Other work is not overwritten unasked."""
+        target, present = Path(path).resolve(), _present(self._file)
+        if target == self._file.path.resolve():
+            return
+        if target.exists() and not overwrite:
+            if target not in self._saved:
+                raise SteadyTopicsError(
+                    f"{path} already exists. Choose another name, or pass overwrite=True."
+                )
+            if _present(ModelFile.open(target)) != self._saved[target]:
+                raise SteadyTopicsError(
+                    f"{path} has changed since it was loaded. Load it again, or pass overwrite=True."
+                )
+        self._file.copy_to(target)
+        self._saved[target] = present
+
+    # Changing the documents
+
+    @threaded
+    def update(
+        self,
+        source: Any = None,
+        *,
+        method: str = "stable",
+        new_topics: int | Literal["auto"] | None = None,
+        keep: Iterable[int] = (),
+        release: Iterable[int] = (),
+        pairs: int | None = None,
+        must_link: Pairs = (),
+        cannot_link: Pairs = (),
+        dry_run: bool = False,
+        **reading: Any,
+    ) -> Changes:
+        """Add the documents of `source`, or with none, retrain. docs/updating.md explains the options.
+
+        `new_topics` is "auto" for the stable method and 0 for the paper's, unless given.
+        """
+        from steadytopics.corpus.documents import read_documents
+        from steadytopics.model import growing
+
+        if new_topics is None:
+            new_topics = "auto" if method == "stable" else 0
+        options = growing.UpdateOptions(
+            method,
+            count_or_auto(new_topics, "new topics", 0),
+            list(keep),
+            list(release),
+            None if pairs is None else at_least(pairs, "pairs", 0),
+            must_link,
+            cannot_link,
+        )
+        remembered = Reading(**self._version.record.reading)
+        documents = (
+            None if source is None else read_documents(source, Reading(**reading), remembered=remembered)
+        )
+        model = TopicModel(threads=self.threads)._use(self._file.private_copy()) if dry_run else self
+        action = "retrain" if source is None else "update"
+        return model._change(
+            action, lambda version, changes: growing.updated(changes, version, documents, options)
+        )
+
+    @threaded
+    def remove(self, ids: Iterable[str]) -> Changes:
+        """Take documents out. Earlier versions keep their text until you `prune`."""
+        from steadytopics.model import growing, mending
+
+        listed = _listed(ids)
+        return self._change("remove", lambda version, _: mending.settled(*growing.removed(version, listed)))
+
+    @threaded
+    def move(self, ids: Iterable[str], topic: int) -> Changes:
+        """Put documents in a topic, now and in every later update."""
+        from steadytopics.model import mending
+
+        return self._change("move", lambda version, _: mending.moved(version, _listed(ids), topic))
+
+    @threaded
+    def link(self, must_link: Pairs = (), cannot_link: Pairs = ()) -> Changes:
+        """Keep pairs of documents in one topic, or apart, now and in every later update."""
+        from steadytopics.model import mending
+
+        return self._change("link", lambda version, _: mending.linked(version, must_link, cannot_link))
+
+    @threaded
+    def unlink(self, ids: Iterable[str]) -> Changes:
+        """Forget these documents' links and moves. They stay where they are, like any other document."""
+        from steadytopics.model import mending
+
+        return self._change("unlink", lambda version, _: mending.unlinked(version, _listed(ids)))
+
+    # Mending topics
+
+    def rename(self, topic: int, name: str, *, note: str | None = None) -> None:
+        """Name a topic; an empty name restores the default. Drift is measured from now on."""
+        notes = {} if note is None else {"note": note}
+        self._annotate(
+            "rename",
+            topic,
+            lambda old: replace(old, given_name=name.strip(), reference=old.signature, **notes),
+        )
+
+    def mark(self, topic: int, mark: Literal["keep", "release", ""]) -> None:
+        """Keep or release a topic in every later update, or clear the mark."""
+        if mark not in ("keep", "release", ""):
+            raise SteadyTopicsError(
+                f"{mark!r} is not a mark. Give keep, release, or an empty one to clear it."
+            )
+        self._annotate("mark", topic, lambda old: replace(old, mark=mark))
+
+    @threaded
+    def merge(self, topics: Iterable[int]) -> Changes:
+        """Replace several topics with one, under a new id."""
+        from steadytopics.model import mending
+
+        return self._change("merge", lambda version, _: mending.merged(version, list(topics)))
+
+    @threaded
+    def split(self, topic: int, parts: int = 2) -> Changes:
+        """Replace a topic with several, under new ids."""
+        from steadytopics.model import mending
+
+        return self._change(
+            "split", lambda version, _: mending.split(version, topic, at_least(parts, "parts", 2))
+        )
+
+    @threaded
+    def retire(self, topic: int) -> Changes:
+        """End a topic. Its documents go wherever they fit best."""
+        from steadytopics.model import mending
+
+        return self._change("retire", lambda version, _: mending.retired(version, topic))
+
+    @threaded
+    def add_topic(self, words: Iterable[str] = (), examples: Iterable[str] = ()) -> Changes:
+        """Start a topic from seed words, from the ids of example documents, or from both."""
+        from steadytopics.model import mending
+        from steadytopics.store.contents import Contents
+
+        def seeded(version: Version, _: Transaction) -> Contents:
+            return mending.seeded(
+                Contents.of(version), _listed(words), np.unique(version.rows_of(_listed(examples)))
+            )
+
+        return self._change("add topic", seeded)
+
+    @threaded
+    def add_stop_words(self, words: Iterable[str]) -> Changes:
+        """Drop words, and the phrases that contain them, from the model and from all later text."""
+        from steadytopics.model import mending
+
+        return self._change(
+            "add stop words", lambda version, _: mending.with_stop_words(version, _listed(words))
+        )
+
+    # Versions
+
+    def history(self) -> pl.DataFrame:
+        """A row for each version, oldest first."""
+        return tables.history(self._file)
+
+    def at(self, version: int | None = None) -> Snapshot:
+        """The model as it was at `version`, or as the file has it now."""
+        return Snapshot(self._read(version), self.threads)
+
+    @threaded
+    def diff(self, before: int | None = None, after: int | None = None) -> Changes:
+        """What changed between two versions: by default, the present one and the one before."""
+        from steadytopics.model.comparing import compare
+
+        later = self._read(after)
+        if before is None:
+            before = max(
+                (number for number in self._file.versions() if number < later.number), default=later.number
+            )
+        earlier = self._read(before)
+        return later.memo(("changes since", before), lambda: compare(earlier, later))
+
+    @threaded
+    def compare(self, other: Snapshot) -> Changes:
+        """How an unrelated model differs, once its topics are aligned with these and given their ids."""
+        from steadytopics.model.comparing import compare
+
+        return compare(self._version, other._version, related=False)
+
+    def revert(self, version: int | None = None) -> None:
+        """Return exactly to `version`, or undo the last change. This too makes a new version."""
+        with transaction(self._file) as changes:
+            present, numbers = self._read().record, list(self._file.versions())
+            if version is None and len(numbers) < 2:
+                raise SteadyTopicsError("There is no earlier version to return to. `history` lists them.")
+            wanted = self._read(numbers[-2] if version is None else version).record
+            # Keys and topic ids that were used meanwhile are never used again.
+            counters: dict[str, Any] = {"next_key": present.next_key, "next_topic_id": present.next_topic_id}
+            reverted = Version(self._file, replace(wanted, number=present.number + 1, **counters))
+            changes.add_version(reverted, action=f"revert to {wanted.number}", summary={})
+        self._pinned = reverted
+
+    def prune(self, keep: int = 1) -> int:
+        """Drop all but the newest `keep` versions, and the text that only they had. Returns how many went."""
+        with transaction(self._file) as changes:
+            dropped = changes.prune(at_least(keep, "the versions to keep", 1))
+        self._file.rows("VACUUM")
+        self._use(self._file)
+        return dropped
+
+    @property
+    def _file(self) -> ModelFile:
+        return self._version.file
+
+    def _use(self, file: ModelFile) -> Self:
+        self._recent = lru_cache(3)(lambda name: Version(file, read_record(file, name)))
+        self._pinned = self._recent(_present(file))
+        return self
+
+    def _read(self, number: int | None = None) -> Version:
+        names = self._file.versions()
+        if number is not None and number not in names:
+            raise SteadyTopicsError(f"There is no version {number!r}. `history` lists those that are kept.")
+        found = self._recent(names[number or max(names)])
+        return self._version if self._version.record == found.record else found
+
+    def _found(self, make: Callable[[Transaction], "Contents"]) -> Self:
+        from steadytopics.model.describing import described
+        from steadytopics.store.contents import write
+
+        file = ModelFile.private()
+        with transaction(file) as changes:
+            first = write(changes, described(make(changes)), None)
+            changes.add_version(first)
+        self._use(file)._pinned = first
+        self._saved = {}
+        return self
+
+    def _change(self, action: str, make: Callable[[Version, Transaction], "Contents | None"]) -> Changes:
+        """Start from the file's present version, which another process may have moved on."""
+        from steadytopics.model.comparing import compare
+        from steadytopics.model.describing import described
+        from steadytopics.store.contents import write
+
+        with transaction(self._file) as changes:
+            before = after = self._read()
+            if contents := make(before, changes):
+                after = write(changes, described(contents), before)
+            result = compare(before, after)
+            if contents:
+                changes.add_version(after, action=action, summary=result.figures())
+        self._pinned = after
+        return result
+
+    def _annotate(self, action: str, topic: int, edit: Callable[[Any], Any]) -> None:
+        with transaction(self._file) as changes:
+            before = self._read()
+            topics, column = list(before.topics), before.column_of(topic)
+            topics[column] = edit(topics[column])
+            parts = replace(
+                before.record.parts, topics=changes.put(pack_json([vars(topic) for topic in topics]))
+            )
+            after = Version(self._file, replace(before.record, number=before.number + 1, parts=parts))
+            changes.add_version(after, action=action, summary={})
+        self._pinned = after
+
+
+def _present(file: ModelFile) -> str:
+    names = file.versions()
+    if not names:
+        raise file.damaged("it has no versions")
+    return names[max(names)]
+
+
+def _listed(items: Iterable[Any]) -> list[str]:
+    """A lone string is one item, not its letters."""
+    return [str(items)] if isinstance(items, str | int) else [str(item) for item in items]
