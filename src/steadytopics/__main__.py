@@ -1,0 +1,3 @@
+from steadytopics.cli.main import main
+
+main()

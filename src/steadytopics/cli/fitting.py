@@ -1,0 +1,172 @@
+"""Commands that make a model or change its documents."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from steadytopics.cli import options as o
+from steadytopics.cli.console import say, working
+from steadytopics.cli.output import as_table, check_output, show, show_changes
+from steadytopics.cli.tables import read_links, read_topic_words, read_words
+from steadytopics.errors import SteadyTopicsError
+
+if TYPE_CHECKING:
+    from steadytopics import TopicModel
+
+Destination = Annotated[Path, Option("--output", "-o", help="Where to save the model.")]
+Overwrite = Annotated[bool, Option("--overwrite", "--force", help="Replace the file if there is one.")]
+Language = Annotated[str | None, Option(metavar="CODE", help="Such as en or de. By default it is detected.")]
+
+
+def fit(
+    inputs: o.Inputs,
+    output: Destination,
+    topics: Annotated[str, Option(metavar="K|auto", help="How many topics.")] = "auto",
+    seed: Annotated[int, Option(help="For the sampler's random numbers.")] = 0,
+    threads: o.Threads = None,
+    language: Language = None,
+    stop_words: Annotated[
+        list[str] | None, Option(metavar="FILE|W,..", help="More words to leave out.")
+    ] = None,
+    seed_words: Annotated[
+        list[str] | None, Option(metavar="W,..", help="Start a topic from these. Repeat for more.")
+    ] = None,
+    lemmas: Annotated[bool, Option("--lemmas", help="Count mice as mouse.")] = False,
+    phrases: Annotated[bool, Option(help="Join frequent phrases.")] = True,
+    overwrite: Overwrite = False,
+    text: o.Text = None,
+    id: o.Id = None,
+    date: o.Date = None,
+    title: o.Title = None,
+    date_format: o.DateFormat = None,
+    encoding: o.Encoding = None,
+    passage_words: o.PassageWords = None,
+) -> None:
+    """Find the topics of a collection, and save them as a model."""
+    from steadytopics import TopicModel
+
+    reading = o.reading(locals())
+    _check_destination(output, overwrite, inputs)
+    model = TopicModel(
+        o.number_or_word(topics),
+        seed=seed,
+        threads=threads,
+        language=language,
+        stop_words=read_words(stop_words),
+        lemmas=lemmas,
+        phrases=phrases,
+    )
+    with working():
+        model.fit(inputs, seed_words=[o.commas([words]) for words in seed_words or ()], **reading)
+    if len(compared := model.topic_counts()):
+        say(as_table(compared.top_k(5, by="score")))
+    _save(model, output, overwrite)
+
+
+def adopt(
+    topics: Annotated[
+        Path, Argument(help="A MALLET state file, or a table with a row a word and a column a topic.")
+    ],
+    output: Destination,
+    inputs: o.OptionalInputs = None,
+    language: Language = None,
+    overwrite: Overwrite = False,
+    text: o.Text = None,
+    id: o.Id = None,
+    date: o.Date = None,
+    title: o.Title = None,
+    date_format: o.DateFormat = None,
+    encoding: o.Encoding = None,
+) -> None:
+    """Take over another tool's topics. A table needs the documents too; a MALLET state has its own."""
+    from steadytopics import TopicModel
+
+    reading = o.reading(locals())
+    _check_destination(output, overwrite, [topics, *(inputs or ())])
+    model = TopicModel(language=language)
+    with working():
+        model = (
+            model.adopt(*read_topic_words(topics), inputs, **reading)
+            if inputs
+            else model.adopt_mallet(topics)
+        )
+    _save(model, output, overwrite)
+
+
+def update(
+    model: o.Model,
+    inputs: o.OptionalInputs = None,
+    method: Annotated[
+        str, Option(help="stable, ntmu, standard, fixed-fold-in or rejuvenated-fold-in.")
+    ] = "stable",
+    new_topics: Annotated[
+        str | None, Option(metavar="auto|N", help="By default auto, or 0 for the paper's methods.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="T,..", help="Topics whose documents must stay.")
+    ] = None,
+    release: Annotated[
+        list[str] | None, Option(metavar="T,..", help="Topics whose documents may go.")
+    ] = None,
+    links: Annotated[Path | None, Option(help="A table of links: two ids, then must or cannot.")] = None,
+    pairs: Annotated[int | None, Option(metavar="S", help="How many random links ntmu draws.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")] = False,
+    threads: o.Threads = None,
+    format: o.FormatOption = None,
+    output: o.Output = None,
+    text: o.Text = None,
+    id: o.Id = None,
+    date: o.Date = None,
+    title: o.Title = None,
+    date_format: o.DateFormat = None,
+    encoding: o.Encoding = None,
+    passage_words: o.PassageWords = None,
+) -> None:
+    """Add documents while the topics hold still. With no input, retrain."""
+    reading = o.reading(locals())
+    check_output(output, inputs)
+    must_link, cannot_link = read_links(links) if links else ([], [])
+    with o.opened(model, threads) as topics:
+        changes = topics.update(
+            inputs or None,
+            method=method,
+            new_topics=o.number_or_word(new_topics),
+            keep=o.topic_ids(keep),
+            release=o.topic_ids(release),
+            pairs=pairs,
+            must_link=must_link,
+            cannot_link=cannot_link,
+            dry_run=dry_run,
+            **reading,
+        )
+    show_changes(changes, format, output)
+    if dry_run:
+        say("That was a dry run. The model is unchanged.")
+
+
+def remove(model: o.Model, ids: o.DocumentIds) -> None:
+    """Take documents out. Earlier versions keep their text until you prune."""
+    with o.opened(model) as topics:
+        changes = topics.remove(ids)
+    show_changes(changes, None, None)
+
+
+def _check_destination(output: Path, overwrite: bool, inputs: list[Path]) -> None:
+    """Before the work, not after it."""
+    if output.is_dir() or not output.parent.is_dir():
+        raise SteadyTopicsError(f"Cannot save a model as {output}. Name a file in a folder that exists.")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise SteadyTopicsError(f"{output} is also the input. Choose another name for the model.")
+    if output.exists() and not overwrite:
+        raise SteadyTopicsError(
+            f"{output} already exists. Use update to add to it, or --overwrite to replace it."
+        )
+
+
+def _save(model: "TopicModel", output: Path, overwrite: bool) -> None:
+    with working():
+        model.save(output, overwrite=overwrite)
+    topics = model.topics()
+    show(topics, None, None)
+    say(f"Saved {len(topics):,} topics of {model.document_count:,} documents as {output}.")

@@ -1,0 +1,142 @@
+"""Commands that read a model and print rows."""
+
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from steadytopics.cli import options as o
+from steadytopics.cli.console import say
+from steadytopics.cli.output import check_output, screenful, show, show_part, write_json
+from steadytopics.errors import SteadyTopicsError
+
+Limit = Annotated[int | None, Option(min=0, help="At most this many rows. A table shows 40 unless told.")]
+Version = Annotated[int | None, Option(help="As it was at this version.")]
+Topic = Annotated[int | None, Option(help="Only this topic's documents.")]
+Day = Annotated[datetime | None, Option(formats=["%Y-%m-%d"], help="A day, included.")]
+
+
+class Export(StrEnum):
+    mixtures = "mixtures"
+    topic_words = "topic-words"
+    pyldavis = "pyldavis"
+
+
+def topics(
+    model: o.Model,
+    version: Version = None,
+    details: Annotated[bool, Option("--details", help="Add notes, marks, drift and places.")] = False,
+    format: o.FormatOption = None,
+    output: o.Output = None,
+) -> None:
+    """List the topics."""
+    with o.opened(model) as opened:
+        table = opened.at(version).topics(details=details)
+    show(table, format, output)
+
+
+def documents(
+    model: o.Model,
+    topic: Topic = None,
+    limit: Limit = None,
+    version: Version = None,
+    format: o.FormatOption = None,
+    output: o.Output = None,
+) -> None:
+    """List the documents and their topics."""
+    with o.opened(model) as opened:
+        snapshot = opened.at(version)
+        table = snapshot.documents(topic, limit=screenful(format, output, limit))
+        total = (
+            snapshot.document_count if topic is None else snapshot.topics().filter(id=topic)["documents"][0]
+        )
+    show(table, format, output, total)
+
+
+def assign(
+    model: o.Model,
+    inputs: o.Inputs,
+    limit: Limit = None,
+    threads: o.Threads = None,
+    format: o.FormatOption = None,
+    output: o.Output = None,
+    text: o.Text = None,
+    id: o.Id = None,
+    date: o.Date = None,
+    title: o.Title = None,
+    date_format: o.DateFormat = None,
+    encoding: o.Encoding = None,
+    passage_words: o.PassageWords = None,
+) -> None:
+    """Give topics to text outside the model, which stays unchanged."""
+    reading = o.reading(locals())
+    check_output(output, inputs)
+    with o.opened(model, threads) as opened:
+        table = opened.assign(inputs, **reading)
+    show_part(table, format, output, limit)
+
+
+def search(
+    model: o.Model,
+    words: Annotated[list[str], Argument(help="Words that a document must all have.")],
+    topic: Topic = None,
+    since: Day = None,
+    until: Day = None,
+    limit: Limit = None,
+    format: o.FormatOption = None,
+    output: o.Output = None,
+) -> None:
+    """Find documents by their text."""
+    with o.opened(model) as opened:
+        first, last = (moment.date() if moment else None for moment in (since, until))
+        table = opened.search(" ".join(words), topic=topic, since=first, until=last)
+    show_part(table.drop("date", "metadata"), format, output, limit)
+
+
+def evaluate(
+    model: o.Model,
+    inputs: Annotated[list[Path] | None, Argument(help="Held-out documents, for perplexity.")] = None,
+    topic_counts: Annotated[
+        bool, Option("--topic-counts", help="Show how the number of topics was chosen.")
+    ] = False,
+    threads: o.Threads = None,
+    format: o.FormatOption = None,
+    output: o.Output = None,
+    text: o.Text = None,
+    id: o.Id = None,
+    date: o.Date = None,
+    encoding: o.Encoding = None,
+) -> None:
+    """Judge the topics: held-out fit, coherence, exclusivity and reliability."""
+    import polars as pl
+
+    reading = o.reading(locals())
+    check_output(output, inputs)
+    with o.opened(model, threads) as opened:
+        if topic_counts:
+            table = opened.topic_counts()
+            if not len(table):
+                raise SteadyTopicsError("This model was told its number of topics. Fit with --topics auto.")
+        else:
+            result = opened.evaluate(inputs or None, **reading)
+            table = result.topics.with_columns(
+                perplexity=pl.lit(result.perplexity), diversity=pl.lit(result.diversity)
+            )
+            say(result)
+    show(table, format, output)
+
+
+def export(
+    model: o.Model,
+    what: Annotated[Export, Argument(help="pyldavis is one JSON object: the arguments of pyLDAvis.prepare.")],
+    format: o.FormatOption = None,
+    output: o.Output = None,
+) -> None:
+    """Write out mixtures, topic-word weights or pyLDAvis's inputs, under our topic ids."""
+    with o.opened(model) as opened:
+        if what == Export.pyldavis:
+            return write_json(opened.pyldavis(), output)
+        table = opened.mixtures() if what == Export.mixtures else opened.word_vectors()
+    show_part(table, format, output, None)

@@ -1,0 +1,67 @@
+"""The `steadytopics` command."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+import typer
+
+from steadytopics.cli import demo, fitting, grouping, listing, mending, pages, versions
+from steadytopics.cli.console import say
+from steadytopics.errors import SteadyTopicsError
+
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Make and update": [demo.demo, fitting.fit, fitting.update, fitting.remove, fitting.adopt],
+    "Read": [
+        listing.topics,
+        listing.documents,
+        listing.assign,
+        listing.search,
+        listing.evaluate,
+        listing.export,
+    ],
+    "Explore": [pages.explore, pages.report],
+    "Vectors": [grouping.vectors, grouping.cluster, grouping.similar],
+    "Mend": [
+        mending.rename,
+        mending.merge,
+        mending.split,
+        mending.retire,
+        mending.add_topic,
+        mending.add_stop_words,
+        mending.mark,
+        mending.move,
+        mending.link,
+        mending.unlink,
+    ],
+    "Versions": [versions.diff, versions.history, versions.revert, versions.prune],
+}
+
+app = typer.Typer(
+    help="Topic models that hold still while the collection grows.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for panel, commands in _COMMANDS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    # No sum here goes through BLAS's threads, and starting them costs time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(arguments, prog_name="steadytopics")
+    except SteadyTopicsError as error:
+        _fail(str(error))
+    except OSError as error:
+        cause = f"{error.filename or 'A file'}: {error.strerror or error}"
+        _fail(f"{cause}. Check the path, its permissions and free space.")
+    except MemoryError:
+        _fail("Out of memory. Use fewer topics or documents, or a larger machine.")
+
+
+def _fail(message: str) -> None:
+    say(f"Error: {' '.join(message.split())}")
+    sys.exit(1)

@@ -1,0 +1,59 @@
+"""The small files that commands take besides documents: links, word lists and other tools' topics."""
+
+from pathlib import Path
+from typing import Any
+
+from steadytopics.cli.options import commas
+from steadytopics.errors import SteadyTopicsError
+
+
+def read_words(given: list[str] | None) -> list[str]:
+    """Each item is a file with a word or phrase a line, or words between commas."""
+    words = []
+    for item in given or ():
+        if item.endswith((".txt", ".csv")) or ("," not in item and Path(item).is_file()):
+            words += commas([line.split("#")[0] for line in _lines(Path(item))])
+        else:
+            words += commas([item])
+    return words
+
+
+def read_links(path: Path) -> tuple[list[list[str]], list[list[str]]]:
+    """The must-links and the cannot-links. The first row may be a header."""
+    links: dict[str, list[list[str]]] = {"must": [], "cannot": []}
+    for number, cells in enumerate(_rows(path)):
+        kind = cells[-1].lower().removesuffix("link").rstrip("-_ ")
+        if len(cells) == 3 and kind in links:
+            links[kind].append(cells[:2])
+        elif number or len(cells) != 3:
+            raise SteadyTopicsError(f"{path}: {cells} is not a link. Give two ids, then must or cannot.")
+    return links["must"], links["cannot"]
+
+
+def read_topic_words(path: Path) -> tuple[Any, list[str]]:
+    """A (topics, words) matrix and its words, from a table with a header and then a row a word."""
+    import numpy as np
+
+    rows = _rows(path)[1:]
+    try:
+        return np.array([row[1:] for row in rows], float).T, [row[0] for row in rows]
+    except ValueError:
+        raise SteadyTopicsError(
+            f"{path} is not a table of topics. Give a word, then a number for each topic."
+        ) from None
+
+
+def _lines(path: Path) -> list[str]:
+    import chardet
+
+    data = path.read_bytes()
+    return data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace").lstrip("\ufeff").splitlines()
+
+
+def _rows(path: Path) -> list[list[str]]:
+    import csv
+
+    lines = _lines(path)
+    delimiter = max(",;\t", key=lambda mark: sum(mark in line for line in lines))
+    rows = ([cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter))
+    return [row for row in rows if any(row)]

@@ -1,0 +1,49 @@
+"""Commands on a model's versions."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from steadytopics.cli import options as o
+from steadytopics.cli.console import say
+from steadytopics.cli.output import show, show_changes
+
+
+def diff(
+    model: o.Model,
+    before: Annotated[int | None, Argument(help="By default, the version before the later one.")] = None,
+    after: Annotated[int | None, Argument(help="By default, the present version.")] = None,
+    against: Annotated[Path | None, Option(help="An unrelated model, to align and compare with.")] = None,
+    moved: Annotated[bool, Option("--moved", help="List the documents that moved.")] = False,
+    format: o.FormatOption = None,
+    output: o.Output = None,
+) -> None:
+    """Say what changed between two versions, or how two models differ."""
+    with o.opened(model) as opened:
+        changes = opened.compare(opened.open(against)) if against else opened.diff(before, after)
+    show_changes(changes, format, output, moved)
+
+
+def history(model: o.Model, format: o.FormatOption = None, output: o.Output = None) -> None:
+    """List the versions."""
+    with o.opened(model) as opened:
+        table = opened.history()
+    show(table, format, output)
+
+
+def revert(
+    model: o.Model, version: Annotated[int | None, Argument(help="By default, undo the last change.")] = None
+) -> None:
+    """Return exactly to an earlier version."""
+    with o.opened(model) as opened:
+        opened.revert(version)
+        say(f"Version {opened.version} is a {opened.history()['action'][-1]}.")
+
+
+def prune(
+    model: o.Model, keep: Annotated[int, Option(help="How many of the newest versions to keep.")] = 1
+) -> None:
+    """Drop old versions for good, and with them the text of removed documents."""
+    with o.opened(model) as opened:
+        say(f"Versions dropped: {opened.prune(keep)}.")
