@@ -50,7 +50,7 @@ def test_probability_sums_match_a_case_worked_by_hand():
     np.testing.assert_allclose(probability_sums(counts, probabilities), expected, rtol=1e-6)
 
 
-def test_word_vectors_are_probabilities_across_topics_at_unit_length():
+@pytest.mark.parametrize("kind", KINDS)
 def test_only_a_document_without_words_gets_zeros(state, kind):
     vectors = VectorSpace(state).vectors(kind)
     assert vectors.dtype == np.float32
