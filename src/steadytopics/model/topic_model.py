@@ -351,7 +351,7 @@ class TopicModel(Snapshot):
             before = after = self._read()
             if contents := make(before, changes):
                 after = write(changes, described(contents), before)
-            result = compare(before, after)
+            result = after.memo(("changes since", before.number), lambda: compare(before, after))
             if contents:
                 changes.add_version(after, action=action, summary=result.figures())
         self._pinned = after

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -45,11 +46,13 @@ class Version:
     def __init__(self, file: ModelFile, record: Record) -> None:
         self.file, self.record, self.number = file, record, record.number
         self._memo: dict[Any, Any] = {}
+        self._locks: dict[Any, RLock] = {}
 
     def memo(self, name: Any, compute: Callable[[], Value]) -> Value:
-        """Something derived from this version, computed once."""
-        if name not in self._memo:
-            self._memo[name] = compute()
+        """Something derived from this version, computed once however many threads ask."""
+        with self._locks.setdefault(name, RLock()):
+            if name not in self._memo:
+                self._memo[name] = compute()
         return self._memo[name]
 
     @cached_property
