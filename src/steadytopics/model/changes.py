@@ -58,15 +58,15 @@ class Changes:
 
     def _overall(self) -> list[str]:
         amounts = [(self.added, "added"), (self.replaced, "replaced"), (self.removed, "removed")]
-        done = [f"{_some(amount, 'document')} {verb}" for amount, verb in amounts if amount]
-        done += [_some(self.new_words, "new word")] * bool(self.new_words)
+        done = [f"{some(amount, 'document')} {verb}" for amount, verb in amounts if amount]
+        done += [some(self.new_words, "new word")] * bool(self.new_words)
         done += [f"{self.unassigned:,} unassigned for want of usable words"] * bool(self.unassigned)
         return [
             f"Version {self.before} to {self.after}: {', '.join(done) or 'the same documents'}.",
-            f"{_percent(self.document_stability)} of documents kept their topic; {len(self.moved):,} moved.",
-            f"Also kept: {_percent(self.keyword_stability)} of keywords, "
-            f"{_percent(self.token_stability)} of token assignments, "
-            f"{_percent(self.representative_stability)} of representative documents.",
+            f"{percent(self.document_stability)} of documents kept their topic; {len(self.moved):,} moved.",
+            f"Also kept: {percent(self.keyword_stability)} of keywords, "
+            f"{percent(self.token_stability)} of token assignments, "
+            f"{percent(self.representative_stability)} of representative documents.",
             f"Perplexity on left-out {'new ' * bool(self.added)}documents went from "
             f"{self.perplexity_before:,.0f} to {self.perplexity_after:,.0f} (lower is better).",
         ]
@@ -79,7 +79,7 @@ class Changes:
         )
         sections = {
             "New topics": [
-                f"{titles[row['id']]}: {_some(row['documents'], 'document')}; {', '.join(row['gained'])}"
+                f"{titles[row['id']]}: {some(row['documents'], 'document')}; {', '.join(row['gained'])}"
                 for row in rows
                 if row["status"] == "new"
             ],
@@ -100,10 +100,10 @@ class Changes:
         return lines
 
 
-def _some(count: int, noun: str) -> str:
+def some(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     """Rounded down, so that 100% means all."""
     return f"{int(share * 1000 + 1e-9) / 10:g}%"
