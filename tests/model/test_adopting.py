@@ -1,0 +1,56 @@
+import gzip
+
+import numpy as np
+import pytest
+from planted import SUBJECTS, articles, labels_by_id, topic_of
+
+from steadytopics import SteadyTopicsError, TopicModel
+
+ORDER = ["music", "garden", "baking"]
+ROWS = articles("garden baking music")
+WORDS = [word for subject in ORDER for word in SUBJECTS[subject].split()]
+MATRIX = np.kron(np.eye(3), np.ones(12))
+
+
+def test_adopted_topics_keep_their_numbers_through_an_update():
+    model = TopicModel().adopt(MATRIX, [word.upper() for word in WORDS], ROWS)
+    changes = model.update(articles("garden space", seed=1))
+    assert [topic_of(model, subject) for subject in [*ORDER, "space"]] == [0, 1, 2, 3]
+    assert changes.document_stability == 1
+
+
+def test_a_mallet_state_brings_its_documents_and_their_labels(tmp_path):
+    lines = ["#doc source pos typeindex type topic", "#alpha : 0.1 0.2 0.1 ", "#beta : 0.01"]
+    for number, row in enumerate(ROWS):
+        for place, word in enumerate(word for word in row["text"].split() if word in WORDS):
+            lines += [f"{number} my {row['id']} {place} {WORDS.index(word)} {word} {WORDS.index(word) // 12}"]
+    (tmp_path / "state.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
+    model = TopicModel().adopt_mallet(tmp_path / "state.gz")
+    assert labels_by_id(model) == {f"my {row['id']}": ORDER.index(row["subject"]) for row in ROWS}
+    assert model.update(articles("garden baking", seed=1)).document_stability == 1
+    assert model.assign(["Violin, piano and Choir."])["topic"][0] == 0
+
+
+@pytest.mark.parametrize(
+    ("matrix", "words", "message"),
+    [
+        (MATRIX.T, WORDS, "a row a topic"),
+        (-MATRIX, WORDS, "negative"),
+        (MATRIX, [f"{word}x" for word in WORDS], "use only 0%"),
+    ],
+)
+def test_a_matrix_that_does_not_fit_is_explained(matrix, words, message):
+    with pytest.raises(SteadyTopicsError, match=message):
+        TopicModel().adopt(matrix, words, ROWS)
+
+
+def test_exports_keep_ids_after_a_merge(hobbies):
+    hobbies.merge([0, 2])
+    assert (
+        hobbies.mixtures().columns[1:]
+        == hobbies.word_vectors().columns[1:]
+        == ["topic_1", "topic_3", "topic_4"]
+    )
+    inputs = hobbies.pyldavis()
+    assert inputs["doc_topic_dists"].argmax(axis=1).tolist() == hobbies.documents()["topic"].to_list()
+    np.testing.assert_allclose(inputs["topic_term_dists"].sum(axis=1), 1)

@@ -1,0 +1,57 @@
+"""Collections whose topics are known."""
+
+from itertools import product
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from steadytopics.inference.noise import rekey
+from steadytopics.inference.tokens import Tokens, compact, row_keys
+
+SUBJECTS = {
+    "garden": "tulip soil compost seedling rose shovel weed blossom mulch hedge orchard lawn",
+    "sailing": "harbour anchor mast rudder tide keel skipper buoy hull regatta deck voyage",
+    "baking": "flour yeast oven dough butter sugar pastry crust whisk loaf icing batter",
+    "music": "violin chord melody tempo piano choir rhythm opera flute concert sonata drum",
+    "space": "orbit comet rocket planet galaxy telescope lunar asteroid nebula satellite crater launch",
+    "chess": "pawn bishop rook gambit castling knight endgame checkmate opening stalemate tournament board",
+}
+COMMON = ["morning", "village", "friend", "window", "letter", "journey", "winter", "market"]
+
+
+def articles(subjects, each=40, seed=0, year=2020):
+    """Rows with an `id` such as garden-0-7, a `text`, a `date` and the true `subject`."""
+    rng, rows = np.random.default_rng(seed), []
+    for number, subject in product(range(each), subjects.split()):
+        own, other = (SUBJECTS[name].split() for name in (subject, rng.choice(subjects.split())))
+        words = [*rng.choice(own, rng.integers(12, 24)), *rng.choice(other, 2), *rng.choice(COMMON, 3)]
+        text, date = " ".join(rng.permutation(words)), f"{year}-{1 + number % 12:02}-15"
+        rows.append({"id": f"{subject}-{seed}-{number}", "text": text, "date": date, "subject": subject})
+    return rows
+
+
+def labels_by_id(model):
+    return dict(model.documents().select("id", "topic").iter_rows())
+
+
+def topic_of(model, subject):
+    """The topic that most of a subject's articles have."""
+    topics = [topic for id, topic in labels_by_id(model).items() if id.startswith(subject)]
+    return max(set(topics), key=topics.count)
+
+
+def planted_counts(topics, documents, words=400, length=60, alpha=0.1, seed=0):
+    """Counts drawn from LDA, with the true (words, topics) and (documents, topics)."""
+    rng = np.random.default_rng(seed)
+    probabilities = rng.dirichlet(np.full(words, 20 / words), topics)
+    mixtures = rng.dirichlet(np.full(topics, alpha), documents)
+    counts = rng.multinomial(1 + rng.poisson(length, documents), mixtures @ probabilities)
+    return compact(csr_array(counts)), probabilities.T, mixtures
+
+
+def word_keys(counts):
+    return rekey(np.arange(counts.shape[1], dtype=np.uint64), 0)
+
+
+def tokens_of(counts):
+    return Tokens.of(counts, row_keys(counts, word_keys(counts)))
