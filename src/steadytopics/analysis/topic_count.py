@@ -25,7 +25,7 @@ from steadytopics.stability.state import has_words
 
 # The next range is tried only if the best so far is one of the largest few, so small answers come cheaply.
 RANGES = [(12, 10, 8, 7, 6, 5, 4, 3, 2), (36, 31, 27, 23, 20, 17, 14), (100, 88, 77, 68, 60, 53, 47, 41)]
-DOCUMENTS_PER_TOPIC = 8
+DOCUMENTS_PER_TOPIC = 12
 SAMPLE_TOKENS = 1_000_000
 _SCORED_TOKENS = 100_000
 _ROUNDS = 10

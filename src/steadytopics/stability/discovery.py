@@ -19,9 +19,11 @@ SURPRISE = 11.0  # G-squared; chance gives this to one word in a thousand.
 MOST_WORDS = 2000
 CANDIDATES = 16
 EARLIER_DOCUMENTS = 5000  # Enough to know what is usual.
-SAME_SUBJECT = 0.3  # A cosine.
+SAME_SUBJECT = 0.4  # A cosine.
 FEWEST_WORDS = 4  # For a subject.
 WORDS_TO_BELONG = 2  # For a document.
+LEAST_SHARE = 0.015  # Of a typical document's tokens, that are its subject's words.
+COVERED = 0.8  # A topic that uses the words at this part of that rate is the subject already.
 FEWEST_DOCUMENTS = 5
 SMALLEST_SUBJECT = 0.05  # As a part of the average topic's documents,
 LARGEST_SUBJECT = 2.0  # and likewise.
@@ -42,14 +44,12 @@ def new_subjects(
         groups = _word_groups(uses, word_keys[words], max(CANDIDATES, 2 * (wanted or 0)))
         hits = _hits(uses, groups)
         largest = np.inf if wanted else LARGEST_SUBJECT * average_topic
-        groups = _joined(groups, _likeness(state, recent, words, hits), hits, largest, wanted or 1)
+        groups = _joined(groups, _likeness(state, recent, hits), hits, largest, wanted or 1)
         owners = _owners(uses, groups, 1 if wanted else WORDS_TO_BELONG)
         subjects = [(np.sort(recent[owners == n]), words[group]) for n, group in enumerate(groups)]
         if wanted is None:
             fewest = max(FEWEST_DOCUMENTS, SMALLEST_SUBJECT * average_topic)
-            subjects = [
-                (rows, own) for rows, own in subjects if len(rows) >= fewest and len(own) >= FEWEST_WORDS
-            ]
+            subjects = [subject for subject in subjects if _deserves_a_topic(state, *subject, fewest)]
     subjects = sorted((s for s in subjects if len(s[0])), key=lambda subject: -len(subject[0]))[:wanted]
     if wanted and len(subjects) < wanted:
         raise SteadyTopicsError(
@@ -57,6 +57,17 @@ def new_subjects(
             "Ask for fewer, or start a topic from seed words."
         )
     return subjects
+
+
+def _deserves_a_topic(state: State, rows: np.ndarray, words: np.ndarray, fewest: float) -> bool:
+    """Enough documents must be about the words, and no topic may be about them already."""
+    if len(rows) < fewest or len(words) < FEWEST_WORDS:
+        return False
+    counts = state.tokens.counts[rows]
+    shares = counts[:, words].sum(axis=1) / counts.sum(axis=1)
+    earlier = state.word_topic_without(np.arange(state.settled, len(state.tokens)))
+    covered = earlier[words].sum(axis=0) / np.maximum(earlier.sum(axis=0), 1)
+    return bool(np.median(shares) >= LEAST_SHARE and covered.max() < COVERED * shares.mean())
 
 
 def _rising_words(state: State, recent: np.ndarray, lenient: bool) -> np.ndarray:
@@ -91,15 +102,14 @@ def _word_groups(uses: csr_array, word_keys: np.ndarray, count: int) -> list[np.
     return [np.flatnonzero(home == component) for component in np.unique(home[home >= 0])]
 
 
-def _likeness(state: State, recent: np.ndarray, words: np.ndarray, hits: np.ndarray) -> np.ndarray:
-    """(groups, groups) cosines between what else sets each group's documents apart from earlier ones."""
+def _likeness(state: State, recent: np.ndarray, hits: np.ndarray) -> np.ndarray:
+    """(groups, groups) cosines between the words that each group's documents use more than earlier ones."""
     earlier = np.flatnonzero(state.tokens.lengths[: state.settled])
     earlier = earlier[np.argsort(state.tokens.keys[earlier], kind="stable")[:EARLIER_DOCUMENTS]]
     weights = tf_idf(compact(state.tokens.counts[np.concatenate([recent, earlier])]))
     present = (hits > 0) / np.maximum((hits > 0).sum(axis=0), 1)
-    contexts = weights[: len(recent)].T @ present - weights[len(recent) :].mean(axis=0)[:, None]
-    contexts[words] = 0
-    return cosines(contexts.astype(np.float32))
+    excess = weights[: len(recent)].T @ present - weights[len(recent) :].mean(axis=0)[:, None]
+    return cosines(np.maximum(excess, 0).astype(np.float32))
 
 
 def _joined(
