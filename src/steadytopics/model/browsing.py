@@ -42,11 +42,19 @@ def search(
     return np.searchsorted(version.keys, keys[np.isin(keys, version.keys[rows])])
 
 
+def search_terms(query: str) -> list[str]:
+    return re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", query).split()[:32]
+
+
+def is_unspaced(term: str) -> bool:
+    """The index cuts at spaces, so it cannot see inside Chinese, Japanese or Thai."""
+    return bool(re.search(f"[{UNSPACED}]", term))
+
+
 def _matching_keys(version: Version, query: str) -> np.ndarray:
     """Every term must occur. Terms are quoted, so nothing in a query is an operator."""
-    terms = re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", query).split()[:32]
-    # The index cuts at spaces, so it cannot see inside Chinese, Japanese or Thai.
-    unspaced = [term for term in terms if re.search(f"[{UNSPACED}]", term)]
+    terms = search_terms(query)
+    unspaced = [term for term in terms if is_unspaced(term)]
     quoted = " ".join('"' + term.replace('"', '""') + '"' for term in terms if term not in unspaced)
     source = (
         "SELECT rowid FROM search WHERE search MATCH ?" if quoted else "SELECT key FROM texts WHERE ? = ''"
@@ -88,22 +96,29 @@ def values(version: Version, column: str) -> pl.DataFrame:
     )
 
 
-def shares_by(version: Version, column: str) -> pl.DataFrame:
+def value_counts(version: Version, column: str) -> pl.DataFrame:
+    counts = values(version, column).group_by("value").len("documents")
+    return counts.sort("documents", "value", descending=[True, False])
+
+
+def shares_by(version: Version, column: str, topic: int | None) -> pl.DataFrame:
     cells = values(version, column)
-    return _shares(version, cells.with_columns(version.labels["topic"][cells["row"]]), "value")
+    topics = version.topic_ids if topic is None else [version.topic_ids[version.column_of(topic)]]
+    return _shares(cells.with_columns(version.labels["topic"][cells["row"]]), "value", topics)
 
 
 def trends(version: Version) -> pl.DataFrame:
     dated = version.labels.select("topic", period=version.catalog["date"]).drop_nulls()
     span = dated.select(pl.col("period").max() - pl.col("period").min()).item() or timedelta()
     period = next((name for name, days in _PERIODS.items() if span.days / days <= MOST_PERIODS), "10y")
-    return _shares(version, dated.with_columns(pl.col("period").dt.truncate(period).dt.date()), "period")
+    periods = dated.with_columns(pl.col("period").dt.truncate(period).dt.date())
+    return _shares(periods, "period", version.topic_ids)
 
 
-def _shares(version: Version, table: pl.DataFrame, group: str) -> pl.DataFrame:
-    """For every group and every topic: how many `documents`, and their `share` of the group's."""
+def _shares(table: pl.DataFrame, group: str, topics: list[int]) -> pl.DataFrame:
+    """For every group and each of `topics`: how many `documents`, and their `share` of the group's."""
     counts = table.drop_nulls("topic").group_by(group, "topic").len("documents")
-    everything = counts.select(group).unique().join(pl.DataFrame({"topic": version.topic_ids}), how="cross")
+    totals = counts.group_by(group).agg(total=pl.col("documents").sum())
     documents = pl.col("documents").fill_null(0).cast(pl.Int64)
-    full = everything.join(counts, [group, "topic"], "left")
-    return full.with_columns(documents, share=documents / documents.sum().over(group)).sort(group, "topic")
+    full = totals.join(pl.DataFrame({"topic": topics}), how="cross").join(counts, [group, "topic"], "left")
+    return full.select(group, "topic", documents, share=documents / pl.col("total")).sort(group, "topic")

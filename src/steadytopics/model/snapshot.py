@@ -20,6 +20,7 @@ from steadytopics.store.version import Version
 
 if TYPE_CHECKING:
     from steadytopics.model.evaluating import Evaluation
+    from steadytopics.model.figures import Figures
     from steadytopics.model.grouping import Clustering
     from steadytopics.model.inferring import Explanation
 
@@ -72,18 +73,35 @@ class Snapshot:
     def vocabulary(self) -> list[str]:
         return list(self._version.vocabulary)
 
+    @property
+    def plot(self) -> "Figures":
+        """Plotly figures: `topic_map()`, `trends()`, `flows(changes)` and `topic_counts()`."""
+        from steadytopics.model.figures import Figures
+
+        return Figures(self)
+
+    def _repr_html_(self) -> str:
+        return (
+            tables.as_html(self._version) if self._pinned else "<p>No topics yet. Call <code>fit</code>.</p>"
+        )
+
     # Topics
 
     def topics(self, *, details: bool = False) -> pl.DataFrame:
         """`id`, `name`, `keywords`, `documents`, `share` (of labelled documents) and `flags`.
 
-        `details` adds `note`, `mark`, `drift`, `born` (a version), and `x` and `y` on the map.
+        `details` adds `given_name`, `note`, `mark`, `drift`, `born` (a version), and `x` and `y` on the map.
         """
         return tables.topics(self._version, details)
 
     def successors(self, topic: int) -> list[int]:
         """The present ids of `topic`: itself, what it was merged or split into, or none."""
         return self._version.successors(topic)
+
+    def topic_history(self, topic: int) -> pl.DataFrame:
+        """A topic, ended or not, in each `version`: `action`, `name`, `documents`, `keywords`, `drift`."""
+        everything = self._version.memo("topic history", lambda: tables.topic_history(self._version))
+        return everything.filter(id=topic).drop("id")
 
     def keywords(self, topic: int, count: int = 10, distinctiveness: float = 0.4) -> pl.DataFrame:
         """`word`, its `tokens` here and its `total`: at 0 the most frequent, at 1 the most distinctive."""
@@ -108,9 +126,9 @@ class Snapshot:
         """`period`, `topic`, `documents` and `share` of the period's. Empty if no document has a date."""
         return self._version.memo("trends", lambda: browsing.trends(self._version))
 
-    def shares_by(self, column: str) -> pl.DataFrame:
+    def shares_by(self, column: str, topic: int | None = None) -> pl.DataFrame:
         """`value` of a metadata column, `topic`, `documents` and `share` of the value's."""
-        return browsing.shares_by(self._version, column)
+        return browsing.shares_by(self._version, column, topic)
 
     def topic_counts(self) -> pl.DataFrame:
         """The numbers of topics that the fit compared, if it chose: the highest `score` won."""
@@ -143,6 +161,10 @@ class Snapshot:
         rows = np.arange(len(version.keys)) if topic is None else tables.rows_of_topic(version, topic)
         return tables.document_rows(version, _page(rows, limit, offset), details)
 
+    def lookup(self, ids: list[str]) -> pl.DataFrame:
+        """The rows of `documents`, with details, for these ids."""
+        return tables.document_rows(self._version, self._version.rows_of(ids), details=True)
+
     def texts(self, ids: list[str]) -> list[str]:
         version = self._version
         return [text for batch in version.texts(version.rows_of(ids)) for text in batch]
@@ -166,15 +188,18 @@ class Snapshot:
         cells = browsing.metadata(self._version)
         return cells.group_by("column").agg(values=pl.col("value").n_unique()).sort("column")
 
-    def explain(self, id: str) -> "Explanation":
-        """A stored document's text and mixture, and the topic of each word that clearly has one."""
+    def metadata_values(self, column: str) -> pl.DataFrame:
+        """Each `value` of a metadata column and how many `documents` have it, commonest first."""
+        return browsing.value_counts(self._version, column)
+
+    def explain(self, id: str, characters: int | None = None) -> "Explanation":
+        """A document's mixture, its text (or first `characters`), and the topic of each clear word."""
         from steadytopics.model.inferring import explanation
 
         version = self._version
         [row] = version.rows_of([id])
-        return explanation(
-            version, self.texts([id])[0], version.state.mixtures[row], version.state.labels[row]
-        )
+        text = self.texts([id])[0][:characters]
+        return explanation(version, text, version.state.mixtures[row], version.state.labels[row])
 
     # Text outside the model
 

@@ -1,15 +1,25 @@
 """The tables that need nothing but a version's stored descriptions. They load no compiled code."""
 
+from html import escape
+from typing import Any
+
 import numpy as np
 import polars as pl
 
 from steadytopics.analysis.drift import DRIFTED, drift
+from steadytopics.model.appearance import colour
 from steadytopics.store.file import ModelFile
 from steadytopics.store.findings import recall
 from steadytopics.store.version import Version, read_record
 
 UNRELIABLE = 0.5
 ROW_COLUMNS = ["id", "topic", "weight", "title"]
+COUNT_MEASURES = {
+    "score": "Score (highest wins)",
+    "perplexity": "Held-out perplexity (lower is better)",
+    "coherence": "Coherence",
+    "stability": "Stability",
+}
 _HISTORY = {
     "version": pl.Int64,
     "created": pl.String,
@@ -23,6 +33,15 @@ _HISTORY = {
     "perplexity_after": pl.Float64,
 }
 _WORDS = pl.List(pl.String)
+_TOPIC_HISTORY: dict[str, Any] = {
+    "id": pl.Int64,
+    "version": pl.Int64,
+    "action": pl.String,
+    "name": pl.String,
+    "documents": pl.Int64,
+    "keywords": _WORDS,
+    "drift": pl.Float64,
+}
 
 
 def topics(version: Version, details: bool, reliability: dict[int, float] | None = None) -> pl.DataFrame:
@@ -43,7 +62,13 @@ def topics(version: Version, details: bool, reliability: dict[int, float] | None
             "share": topic.documents / labelled,
             "flags": flags + ["drifted"] * (distance > DRIFTED),
         }
-        more = {"note": topic.note, "mark": topic.mark, "drift": distance, "born": topic.born}
+        more = {
+            "given_name": topic.given_name,
+            "note": topic.note,
+            "mark": topic.mark,
+            "drift": distance,
+            "born": topic.born,
+        }
         rows.append(row | more | dict(zip("xy", topic.position, strict=True)) if details else row)
     return pl.DataFrame(rows, schema_overrides={"keywords": _WORDS, "flags": _WORDS})
 
@@ -58,6 +83,35 @@ def rows_of_topic(version: Version, topic: int) -> np.ndarray:
     version.column_of(topic)
     own = version.labels.with_row_index().filter(topic=topic)
     return own.sort("weight", descending=True, maintain_order=True)["index"].to_numpy()
+
+
+def topic_history(version: Version) -> pl.DataFrame:
+    """Every topic in every kept version up to this one, oldest first."""
+    records = [read_record(version.file, name) for name in version.file.versions().values()]
+    rows = [
+        (t.id, record.number, record.action, t.name, t.documents, t.keywords, drift(t.reference, t.signature))
+        for record in records
+        if record.number <= version.number
+        for t in Version(version.file, record).topics
+    ]
+    return pl.DataFrame(rows, _TOPIC_HISTORY, orient="row")
+
+
+def as_html(version: Version) -> str:
+    """The topics, for a notebook."""
+    left = 'style="text-align: left"'
+    rows = "".join(
+        f'<tr><td style="border-left: 6px solid {colour(id)}">{id}</td><td {left}><b>{escape(name)}</b></td>'
+        f"<td {left}>{escape(', '.join(keywords))}</td><td>{documents:,}</td><td>{share:.1%}</td>"
+        f"<td {left}>{', '.join(flags)}</td></tr>"
+        for id, name, keywords, documents, share, flags in topics(version, details=False).iter_rows()
+    )
+    return (
+        f"<table><caption>{len(version.topics):,} topics in {version.record.documents:,} documents, "
+        f"version {version.number}</caption><thead><tr><th>id</th><th {left}>name</th>"
+        f"<th {left}>keywords</th><th>documents</th><th>share</th><th {left}>flags</th></tr></thead>"
+        f"<tbody>{rows}</tbody></table>"
+    )
 
 
 def history(file: ModelFile) -> pl.DataFrame:
