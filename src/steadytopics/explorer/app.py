@@ -1,0 +1,51 @@
+"""The web application: its routes, its files, and how it says that something is wrong."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.explorer import rendering
+from steadytopics.explorer.guard import Guard
+from steadytopics.explorer.routes import clusters, documents, jobs, mending, topics, updating, versions
+from steadytopics.explorer.workspace import Workspace
+
+
+def create_app(workspace: Workspace) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        workspace.close()
+
+    # FastAPI's own documentation pages would load scripts from another host.
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
+    app.state.workspace = workspace
+    app.add_middleware(Guard)
+    for routes in (topics, documents, versions, clusters, mending, updating, jobs):
+        app.include_router(routes.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.add_route("/style.css", _stylesheet)
+    for kind in (SteadyTopicsError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _problem)
+    return app
+
+
+async def _stylesheet(_: Request) -> Response:
+    return Response(rendering.stylesheet(), media_type="text/css", headers={"Cache-Control": "max-age=600"})
+
+
+async def _problem(request: Request, error: Exception) -> Response:
+    status, message = 400, str(error)
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        message = f"Cannot use what was given for {fault['loc'][1]!r}. {fault['msg']}."
+    name = request.app.state.workspace.name
+    return HTMLResponse(rendering.render("problem.html", name=name, message=message, status=status), status)

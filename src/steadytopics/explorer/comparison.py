@@ -1,0 +1,44 @@
+"""Two versions side by side, for the page of changes, an update's preview and the report."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from steadytopics.explorer.drawing import Honeycomb
+from steadytopics.explorer.view import Row, View
+from steadytopics.model.changes import Changes
+
+
+@dataclass
+class Comparison:
+    changes: Changes
+    before: View
+    after: View | None  # None in a preview, when the later version does not exist yet.
+
+    @cached_property
+    def topics(self) -> dict[int, Row]:
+        """The topics of both versions, each with its `old` and `new` description or None."""
+        return {row["id"]: row | self._sides(row) for row in self.changes.topics.to_dicts()}
+
+    @cached_property
+    def changed(self) -> list[Row]:
+        """The topics of both that differ in name, keywords or size, the most changed first."""
+        rows = [row for row in self.topics.values() if row["status"] == "kept" and _differs(row)]
+        return sorted(rows, key=lambda row: (not row["drifted"], -len(row["gained"]), -row["drift"]))
+
+    @property
+    def honeycomb(self) -> Honeycomb:
+        """One frame for both maps, so that a topic is at the same spot in each."""
+        return Honeycomb.around([*self.before.topics.values(), *(self.after or self.before).topics.values()])
+
+    def _sides(self, row: Row) -> Row:
+        old = self.before.topics.get(row["id"])
+        if self.after or row["status"] == "ended":
+            return {"old": old, "new": self.after and self.after.topics.get(row["id"])}
+        kept = [word for word in old["keywords"] if word not in row["lost"]] if old else []
+        return {"old": old, "new": row | {"keywords": kept + row["gained"]}}
+
+
+def _differs(row: Row) -> bool:
+    return bool(row["gained"]) or any(
+        row["old"][field] != row["new"][field] for field in ("name", "documents")
+    )

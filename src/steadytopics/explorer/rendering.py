@@ -1,0 +1,84 @@
+"""Templates and what they can call. Everything put into one is escaped."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from jinja2 import Environment, PackageLoader
+
+from steadytopics.explorer import drawing, prose
+from steadytopics.model import appearance
+from steadytopics.model.changes import percent, some
+from steadytopics.model.tables import COUNT_MEASURES
+
+FLAGS = {
+    "junk": "It labels no document, or its keywords seldom occur together.",
+    "duplicate": "Its words are much like those of a larger topic.",
+    "unreliable": "It seldom recurs when the model is fitted again on part of the documents.",
+    "drifted": "Its words have moved far since it was first seen or last named.",
+}
+_STYLES = ("base.css", "parts.css", "pictures.css")
+
+
+def url(path: str, /, **parameters: object) -> str:
+    """Values go in the query, where slashes and dots mean nothing. Empty ones are left out."""
+    query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
+    return f"{path}?{query}" if query else path
+
+
+def _share(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.001 else f"{share:.{1 if 0 < share < 0.1 else 0}%}"
+
+
+def _colour_class(topic: int | None) -> str:
+    return "uncoloured" if topic is None else f"c{appearance.colour_number(topic)}"
+
+
+@cache
+def _environment(offline: bool) -> Environment:
+    templates = Environment(
+        loader=PackageLoader("steadytopics.explorer"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {
+        "number": "{:,.0f}".format,
+        "share": _share,
+        "kept": percent,
+        "some": some,
+        "colour": _colour_class,
+        "field": quote,  # Forms rewrite line breaks, and an id can have any character.
+    }
+    templates.globals |= {
+        "offline": offline,
+        "url": url,
+        "topic_url": ("#topic-{}" if offline else "/topics/{}").format,
+        "drawing": drawing,
+        "shortened": prose.shortened,
+        "tint": appearance.tint,
+        "FLAGS": FLAGS,
+        "COUNT_MEASURES": COUNT_MEASURES,
+    }
+    return templates
+
+
+def render(template: str, *, offline: bool = False, **context: Any) -> str:
+    """With `offline`, nothing links outside the page."""
+    return _environment(offline).get_template(template).render(context)
+
+
+def compile_templates() -> None:
+    templates = _environment(False)
+    for name in templates.list_templates():
+        templates.get_template(name)
+
+
+@cache
+def stylesheet() -> str:
+    """Topics get their colours from classes, because the security policy allows no inline style."""
+    sheets = [Path(__file__).with_name("styles").joinpath(name).read_text("utf-8") for name in _STYLES]
+    colours = [f".c{number} {{ --topic: {colour}; }}" for number, colour in enumerate(appearance.PALETTE)]
+    return "\n".join([*sheets, *colours, f".uncoloured {{ --topic: {appearance.NO_COLOUR}; }}"])

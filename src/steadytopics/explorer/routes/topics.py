@@ -1,0 +1,78 @@
+"""The overview, and each topic's page."""
+
+from typing import Annotated
+
+import polars as pl
+from fastapi import APIRouter, HTTPException, Query, Response
+
+from steadytopics.explorer.rendering import url
+from steadytopics.explorer.routes.visit import PAGE_ROWS, OptionalNumber, PageNumber, Paging, Visit, redirect
+from steadytopics.explorer.view import Row
+
+router = APIRouter()
+KEYWORDS = 20
+VALUES = 12
+
+
+@router.get("/")
+def overview(visit: Visit) -> Response:
+    return visit.show("overview.html")
+
+
+@router.get("/topics/{id}")
+def topic(
+    visit: Visit,
+    id: int,
+    distinctiveness: Annotated[float, Query(ge=0, le=1)] = 0.4,
+    by: str = "",
+    page: PageNumber = 1,
+    was: OptionalNumber = None,
+) -> Response:
+    view, snapshot = visit.view, visit.snapshot
+    if id not in view.topics:
+        return _ended(visit, id)
+    paging, column = (
+        Paging(view.sizes[id], page),
+        by if by in view.columns else next(iter(view.columns), None),
+    )
+    documents = snapshot.documents(id, limit=PAGE_ROWS, offset=paging.rows.start, details=True)
+    return visit.show(
+        "topic.html",
+        topic=view.topics[id],
+        was=was if was not in (None, id) and id in snapshot.successors(was or 0) else None,
+        distinctiveness=distinctiveness,
+        keywords=snapshot.keywords(id, KEYWORDS, distinctiveness).to_dicts(),
+        documents=view.with_excerpts(documents),
+        paging=paging,
+        column=column,
+        shares=[] if column is None else _leading_shares(snapshot.shares_by(column, id)),
+        related=snapshot.related(id).to_dicts(),
+        history=_turning_points(snapshot.topic_history(id)),
+    )
+
+
+def _ended(visit: Visit, id: int) -> Response:
+    """An id is never reused, so an old address can always say what became of its topic."""
+    successors = visit.snapshot.successors(id)
+    if len(successors) == 1:
+        return redirect(url(f"/topics/{successors[0]}", was=id))
+    history = _turning_points(visit.snapshot.topic_history(id)) if 0 <= id < 2**63 else []
+    if not history and not successors:
+        raise HTTPException(404, f"There is no topic {id}. The overview has them all.")
+    return visit.show("ended.html", 200 if successors else 410, id=id, successors=successors, history=history)
+
+
+def _leading_shares(shares: pl.DataFrame) -> list[Row]:
+    """The values with most of the topic's documents. By share alone, those seen once would lead."""
+    most = shares.filter(pl.col("documents") > 0).sort("documents", descending=True, maintain_order=True)
+    return most.head(VALUES).sort("share", descending=True, maintain_order=True).to_dicts()
+
+
+def _turning_points(history: pl.DataFrame) -> list[Row]:
+    """The versions in which a topic changed, newest first, each with the row `before` it."""
+    rows = history.to_dicts()
+    return [
+        row | {"before": before}
+        for before, row in zip([None, *rows], rows, strict=False)
+        if before is None or any(row[field] != before[field] for field in ("name", "documents", "keywords"))
+    ][::-1]

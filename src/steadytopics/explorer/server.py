@@ -1,0 +1,54 @@
+"""Serving a model to this machine's browser."""
+
+import os
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.explorer.app import create_app
+from steadytopics.explorer.workspace import Workspace
+
+LOOPBACK = "127.0.0.1"
+USUAL_PORT = 8642  # The same every time if it is free, so that bookmarks last.
+
+
+def listening(port: int | None) -> socket.socket:
+    """A socket on loopback, at `port` or else at a free one."""
+    if port is None:
+        with suppress(SteadyTopicsError):
+            return listening(USUAL_PORT)
+    try:
+        listener = socket.create_server((LOOPBACK, port or 0), backlog=512)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise SteadyTopicsError(
+            f"Cannot listen on port {port}: {cause}. Choose another with --port."
+        ) from None
+    # Or a short page waits 40 ms behind its own headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def address(listener: socket.socket) -> str:
+    return f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+
+
+def server_for(workspace: Workspace) -> uvicorn.Server:
+    config = uvicorn.Config(
+        create_app(workspace),
+        log_level="warning",
+        ws="none",
+        proxy_headers=False,
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config)
+
+
+def serve(workspace: Workspace, port: int | None, announce: Callable[[str], None]) -> None:
+    """Serve until interrupted. `announce` is given the address once it accepts connections."""
+    with listening(port) as listener, suppress(KeyboardInterrupt):
+        announce(address(listener))
+        server_for(workspace).run([listener])

@@ -1,0 +1,79 @@
+"""One version as the pages need it. Each piece is worked out once, on first use."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any
+
+import polars as pl
+from markupsafe import Markup
+
+from steadytopics.explorer import drawing, prose, rendering
+from steadytopics.model.snapshot import Snapshot
+
+Row = dict[str, Any]
+REPRESENTATIVES = 3
+LISTED_VALUES = 200
+
+
+class View:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.version = snapshot, snapshot.version
+        self.topics: dict[int, Row] = {row["id"]: row for row in snapshot.topics(details=True).to_dicts()}
+        self.sizes = {id: topic["documents"] for id, topic in self.topics.items()}
+        self.unassigned = snapshot.document_count - sum(self.sizes.values())
+        self.grown_since = max(1, self.version - 1)  # Topics born after this version are shown as new.
+
+    def flagged(self, flag: str | None = None) -> list[Row]:
+        """The topics with `flag`, or with any."""
+        return [t for t in self.topics.values() if (flag in t["flags"] if flag else t["flags"])]
+
+    def with_excerpts(self, documents: pl.DataFrame, query: str = "") -> list[Row]:
+        """Rows of `documents`, each with the part of its text that shows `query` best."""
+        texts, matcher = self.snapshot.texts(documents["id"].to_list()), prose.matcher(query)
+        return [
+            row | {"excerpt": prose.excerpt(text, row["title"], matcher)}
+            for row, text in zip(documents.to_dicts(), texts, strict=True)
+        ]
+
+    @cached_property
+    def representatives(self) -> dict[int, list[Row]]:
+        best = self.snapshot.representatives().group_by("topic", maintain_order=True).head(REPRESENTATIVES)
+        rows = self.with_excerpts(best)
+        return {id: [row for row in rows if row["topic"] == id] for id in self.topics}
+
+    @cached_property
+    def honeycomb(self) -> drawing.Honeycomb:
+        return drawing.Honeycomb.around(self.topics.values())
+
+    @cached_property
+    def timeline(self) -> drawing.Timeline | None:
+        """None unless the documents span several periods."""
+        trends = self.snapshot.trends()
+        return drawing.Timeline(trends) if trends["period"].n_unique() > 1 else None
+
+    @cached_property
+    def columns(self) -> dict[str, list[str]]:
+        """Each metadata column's commonest values. Columns with the fewest different ones come first."""
+        names = self.snapshot.metadata_columns().sort(pl.col("values") == 1, "values", "column")["column"]
+        return {
+            name: self.snapshot.metadata_values(name)["value"].head(LISTED_VALUES).sort().to_list()
+            for name in names
+        }
+
+    @cached_property
+    def overview(self) -> Markup:
+        return Markup(rendering.render("atlas.html", view=self))
+
+    def warming_steps(self) -> list[Callable[[], object]]:
+        """Questions whose first answer is slow, in the order in which a reader is likely to ask them."""
+        snapshot, topic = self.snapshot, max(self.sizes, key=self.sizes.__getitem__)
+        document = snapshot.documents(topic, limit=1)["id"][0]
+        return [
+            partial(snapshot.related, topic),
+            partial(snapshot.topic_history, topic),
+            lambda: self.columns,
+            partial(snapshot.explain, document, prose.COLOURED_CHARACTERS),
+            partial(snapshot.similar, document),
+            partial(snapshot.similar, text=" ".join(self.topics[topic]["keywords"])),
+            rendering.compile_templates,
+        ]
