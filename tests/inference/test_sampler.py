@@ -31,7 +31,7 @@ def test_a_draw_follows_the_exact_conditional(topics):
     counts = csr_array(np.tile(np.bincount(words), (copies, 1)))
     tokens = Tokens.of(counts, rekey(np.arange(copies, dtype=np.uint64), 1))
     chain = Chain(tokens.assigned(np.tile(assigned, copies)), table, Priors(alpha, beta), clock=0)
-    chain.pull = np.tile(pull, (copies, 1))
+    chain.set_pull(np.tile(pull, (copies, 1)))
     chain.sweep()
 
     table[words[0], assigned[0]] -= 1

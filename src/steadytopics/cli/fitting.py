@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Destination = Annotated[Path, Option("--output", "-o", help="Where to save the model.")]
 Overwrite = Annotated[bool, Option("--overwrite", "--force", help="Replace the file if there is one.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Sample on this Dask scheduler's workers.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="Such as en or de. By default it is detected.")]
 
 
@@ -25,6 +26,7 @@ def fit(
     topics: Annotated[str, Option(metavar="K|auto", help="How many topics.")] = "auto",
     seed: Annotated[int, Option(help="For the sampler's random numbers.")] = 0,
     threads: o.Threads = None,
+    scheduler: Scheduler = None,
     language: Language = None,
     stop_words: Annotated[
         list[str] | None, Option(metavar="FILE|W,..", help="More words to leave out.")
@@ -58,7 +60,8 @@ def fit(
         phrases=phrases,
     )
     with working():
-        model.fit(inputs, seed_words=[o.commas([words]) for words in seed_words or ()], **reading)
+        seeds = [o.commas([words]) for words in seed_words or ()]
+        model.fit(inputs, seed_words=seeds, client=scheduler, **reading)
     if len(compared := model.topic_counts()):
         say(as_table(compared.top_k(5, by="score")))
     _save(model, output, overwrite)
@@ -113,6 +116,7 @@ def update(
     pairs: Annotated[int | None, Option(metavar="S", help="How many random links ntmu draws.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")] = False,
     threads: o.Threads = None,
+    scheduler: Scheduler = None,
     format: o.FormatOption = None,
     output: o.Output = None,
     text: o.Text = None,
@@ -138,6 +142,7 @@ def update(
             must_link=must_link,
             cannot_link=cannot_link,
             dry_run=dry_run,
+            client=scheduler,
             **reading,
         )
     show_changes(changes, format, output)

@@ -40,6 +40,14 @@ class Tally:
         packed, cells = np.unique(flat % table.shape[1] << 32 | table.ravel()[flat], return_counts=True)
         return cls(packed >> 32, packed & 0xFFFFFFFF, cells)
 
+    @classmethod
+    def merged(cls, tallies: list["Tally"]) -> "Tally":
+        packed, places = np.unique(
+            np.concatenate([t.columns << 32 | t.counts for t in tallies]), return_inverse=True
+        )
+        cells = np.bincount(places, np.concatenate([tally.cells for tally in tallies]))
+        return cls(packed >> 32, packed & 0xFFFFFFFF, cells.astype(np.int64))
+
     def gain(self, function: np.ufunc, prior: np.ndarray) -> np.ndarray:
         """For each column, the sum over its cells of `function(count + prior) - function(prior)`."""
         terms = function(self.counts + prior[self.columns]) - function(prior)[self.columns]

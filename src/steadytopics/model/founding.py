@@ -29,7 +29,7 @@ Founder = Callable[[Tokens, np.ndarray], tuple[State, Record]]
 
 
 def fitted(
-    transaction: Transaction, documents: Documents, settings: Settings, seeds: list[list[str]]
+    documents: Documents, settings: Settings, seeds: list[list[str]], transaction: Transaction
 ) -> Contents:
     """A topic for each list of `seeds` is added last, to a fit that leaves room for them."""
 
@@ -65,7 +65,7 @@ def fitted(
     return contents
 
 
-def adopted(transaction: Transaction, documents: Documents, settings: Settings, foreign: Foreign) -> Contents:
+def adopted(documents: Documents, settings: Settings, foreign: Foreign, transaction: Transaction) -> Contents:
     def found(tokens: Tokens, word_keys: np.ndarray) -> tuple[State, Record]:
         check_size(len(tokens), len(word_keys), len(foreign.weights))
         probabilities = foreign.probabilities(tokens.counts)

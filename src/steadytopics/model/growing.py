@@ -31,7 +31,7 @@ class UpdateOptions:
 
 
 def updated(
-    transaction: Transaction, version: Version, documents: Documents | None, options: UpdateOptions
+    documents: Documents | None, options: UpdateOptions, version: Version, transaction: Transaction
 ) -> Contents | None:
     """The contents after an update, or None if it brings nothing. With no documents at all, it retrains."""
     contents = Contents.of(version)

@@ -14,6 +14,7 @@ from steadytopics.corpus.reading import Reading
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.model import tables
 from steadytopics.model.changes import Changes
+from steadytopics.model.scheduling import on_cluster
 from steadytopics.model.settings import DEFAULT_SEED, Settings, at_least, count_or_auto
 from steadytopics.model.snapshot import Snapshot, threaded
 from steadytopics.store.codecs import pack_json
@@ -56,18 +57,20 @@ class TopicModel(Snapshot):
     # Making, opening and saving
 
     @threaded
-    def fit(self, source: Any, *, seed_words: Iterable[Iterable[str]] = (), **reading: Any) -> Self:
-        """Start afresh from the documents of `source`. Each list in `seed_words` starts one of the topics."""
+    def fit(
+        self, source: Any, *, seed_words: Iterable[Iterable[str]] = (), client: Any = None, **reading: Any
+    ) -> Self:
+        """Start afresh from the documents of `source`. Each list in `seed_words` starts one of the topics.
+
+        With a Dask `client`, or a scheduler's address, its workers do the sampling (docs/dask.md).
+        """
         from steadytopics.corpus.documents import read_documents
         from steadytopics.model import founding
 
-        documents, seeds = (
-            read_documents(source, Reading(**reading)),
-            [_listed(words) for words in seed_words],
-        )
-        return self._found(
-            partial(founding.fitted, documents=documents, settings=self._settings, seeds=seeds)
-        )
+        seeds = [_listed(words) for words in seed_words]
+        with on_cluster(client):
+            documents = read_documents(source, Reading(**reading))
+            return self._found(partial(founding.fitted, documents, self._settings, seeds))
 
     @threaded
     def adopt(self, topic_word: Any, vocabulary: Iterable[str], source: Any, **reading: Any) -> Self:
@@ -75,13 +78,9 @@ class TopicModel(Snapshot):
         from steadytopics.corpus.documents import read_documents
         from steadytopics.model import adopting, founding
 
-        foreign, documents = (
-            adopting.Foreign.checked(topic_word, vocabulary),
-            read_documents(source, Reading(**reading)),
-        )
-        return self._found(
-            partial(founding.adopted, documents=documents, settings=self._settings, foreign=foreign)
-        )
+        foreign = adopting.Foreign.checked(topic_word, vocabulary)
+        documents = read_documents(source, Reading(**reading))
+        return self._found(partial(founding.adopted, documents, self._settings, foreign))
 
     @threaded
     def adopt_mallet(self, state: PathLike) -> Self:
@@ -90,10 +89,7 @@ class TopicModel(Snapshot):
         from steadytopics.model import adopting, founding
 
         foreign, records = adopting.read_mallet_state(Path(state))
-        documents = read_documents(records)
-        return self._found(
-            partial(founding.adopted, documents=documents, settings=self._settings, foreign=foreign)
-        )
+        return self._found(partial(founding.adopted, read_documents(records), self._settings, foreign))
 
     @classmethod
     def load(cls, path: PathLike, *, threads: int | None = None) -> Self:
@@ -139,6 +135,7 @@ class TopicModel(Snapshot):
         must_link: Pairs = (),
         cannot_link: Pairs = (),
         dry_run: bool = False,
+        client: Any = None,
         **reading: Any,
     ) -> Changes:
         """Add the documents of `source`, or with none, retrain. docs/updating.md explains the options.
@@ -159,15 +156,12 @@ class TopicModel(Snapshot):
             must_link,
             cannot_link,
         )
-        remembered = Reading(**self._version.record.reading)
-        documents = (
-            None if source is None else read_documents(source, Reading(**reading), remembered=remembered)
-        )
-        model = TopicModel(threads=self.threads)._use(self._file.private_copy()) if dry_run else self
-        action = "retrain" if source is None else "update"
-        return model._change(
-            action, lambda version, changes: growing.updated(changes, version, documents, options)
-        )
+        asked, remembered = Reading(**reading), Reading(**self._version.record.reading)
+        with on_cluster(client):
+            documents = None if source is None else read_documents(source, asked, remembered=remembered)
+            model = TopicModel(threads=self.threads)._use(self._file.private_copy()) if dry_run else self
+            action = "retrain" if source is None else "update"
+            return model._change(action, partial(growing.updated, documents, options))
 
     @threaded
     def remove(self, ids: Iterable[str]) -> Changes:

@@ -1,5 +1,7 @@
 """A model's first state."""
 
+from functools import partial
+
 import numpy as np
 
 from steadytopics.inference.chain import Chain
@@ -10,7 +12,7 @@ from steadytopics.inference.start import starting_topics
 from steadytopics.inference.tokens import Tokens
 from steadytopics.inference.warm_up import BETA
 from steadytopics.progress import advance
-from steadytopics.stability.holding import Holds, Steering, held
+from steadytopics.stability.holding import Holds, held, steer
 from steadytopics.stability.labels import labels_of, topic_mass
 from steadytopics.stability.state import State, has_words, on_grid
 
@@ -56,7 +58,7 @@ def adopt(
     mixtures = mixtures_of(document_topic, priors.alpha)
     holds = Holds.on(labels_of(mixtures, topic_mass(mixtures), has_words(tokens.counts)), len(tokens))
     chain = _chain(tokens.drawn(probabilities, mixtures, first_clock(seed)), priors, first_clock(seed))
-    word_topic = sample(chain, sweeps=ADOPTION_SWEEPS, steer=Steering(holds, tokens.lengths, np.zeros(1)))
+    word_topic = sample(chain, sweeps=ADOPTION_SWEEPS, steer=partial(steer, holds, np.zeros(1)))
     return held(_labelled(_state(chain, on_grid(word_topic))), holds)
 
 

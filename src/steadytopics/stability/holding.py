@@ -6,9 +6,11 @@ alone, so a document whose words cannot be read as its old topic still moves.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from steadytopics.inference.block import Block
 from steadytopics.inference.chain import Chain
 from steadytopics.inference.mixtures import mixtures_of
 from steadytopics.stability.labels import UNASSIGNED, label_scores, topic_mass
@@ -20,6 +22,7 @@ FIRM_LIMIT = 2.0**24  # Outweighs any difference in word probabilities.
 STEERING_LIMIT = 1.0
 STEERING_MARGIN = 1.1
 _ROUNDS = 60
+_MASS_UNITS = 2**30
 
 
 @dataclass(frozen=True)
@@ -65,24 +68,31 @@ def held(state: State, holds: Holds) -> State:
     return replace(state, mixtures=mixtures)
 
 
-class Steering:
-    """The same feedback between sweeps, so that topics keep explaining the documents they label."""
+def steer(holds: Holds, other_mass: np.ndarray, chain: Chain) -> None:
+    """The same feedback between sweeps, so that topics keep explaining the documents they label.
 
-    def __init__(self, holds: Holds, lengths: np.ndarray, other_mass: np.ndarray) -> None:
-        """`other_mass` is the topic mass of the documents that are not in the chain."""
-        self._rows = np.flatnonzero(holds.topics != UNASSIGNED)
-        self._topics, self._lengths = holds.topics, lengths
-        self._strengths = np.zeros(len(lengths), np.float32)
-        self._other_mass = other_mass
+    `other_mass` is the topic mass of the documents that are not in the chain.
+    """
+    alpha = chain.priors.alpha
+    mass = sum(chain.blocks.each(partial(_whole_mass, alpha))) / _MASS_UNITS + other_mass
+    chain.blocks.each(partial(_strengthen, alpha, mass.astype(np.float32)), holds.topics)
 
-    def __call__(self, chain: Chain) -> None:
-        mixtures = mixtures_of(chain.document_topic(), chain.priors.alpha)
-        scores = label_scores(mixtures[self._rows], topic_mass(mixtures) + self._other_mass)
-        own = np.arange(len(scores)), self._topics[self._rows]
-        scores[own] /= STEERING_MARGIN
-        close = self._rows[scores.argmax(axis=1) != own[1]]
-        self._strengths[close] = np.clip(2 * self._strengths[close], FIRST_PULL, STEERING_LIMIT)
-        chain.pull = _pull(self._topics, self._strengths * self._lengths, mixtures.shape[1])
+
+def _whole_mass(alpha: np.ndarray, block: Block) -> np.ndarray:
+    """In whole units, so that the blocks' sum does not depend on how documents are shared among them."""
+    mixtures = mixtures_of(block.document_topic(), alpha)
+    mixtures *= _MASS_UNITS
+    return mixtures.sum(axis=0, dtype=np.int64)
+
+
+def _strengthen(alpha: np.ndarray, mass: np.ndarray, block: Block, topics: np.ndarray) -> None:
+    scores = label_scores(mixtures_of(block.document_topic(), alpha), mass)
+    scores[np.arange(len(topics)), topics] /= STEERING_MARGIN
+    rows = np.flatnonzero((scores.argmax(axis=1) != topics) & (topics != UNASSIGNED))
+    if not len(block.pull):
+        block.set_pull(np.zeros(scores.shape, np.float32))
+    own, lengths = (rows, topics[rows]), block.lengths[rows]
+    block.pull[own] = np.clip(2 * block.pull[own], FIRST_PULL * lengths, STEERING_LIMIT * lengths)
 
 
 def _pull(topics: np.ndarray, tokens: np.ndarray, topic_count: int) -> np.ndarray:

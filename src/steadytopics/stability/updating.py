@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from steadytopics.progress import advance, log
 from steadytopics.stability.constraints import LinkPull, Wishes, random_links
 from steadytopics.stability.discovery import new_subjects, planted
 from steadytopics.stability.fitting import fit_at_random
-from steadytopics.stability.holding import FIRM_LIMIT, Holds, Steering, held
+from steadytopics.stability.holding import FIRM_LIMIT, Holds, held, steer
 from steadytopics.stability.labels import UNASSIGNED, label_scores, topic_mass
 from steadytopics.stability.measures import alignment, overlap
 from steadytopics.stability.state import State
@@ -79,7 +80,7 @@ def resampled(
 def steered(state: State, rows: np.ndarray, sweeps: int, holds: Holds) -> State:
     """`resampled`, with a pull on each held document that is about to move."""
     other_mass = np.maximum(state.mass - topic_mass(state.mixtures[rows]), 0)
-    return resampled(state, rows, sweeps, Steering(holds.take(rows), state.tokens.lengths[rows], other_mass))
+    return resampled(state, rows, sweeps, partial(steer, holds.take(rows), other_mass))
 
 
 def _stable(state: State, labels: np.ndarray, policy: Policy) -> tuple[State, Holds]:
@@ -102,10 +103,10 @@ def _ntmu(state: State, labels: np.ndarray, policy: Policy) -> tuple[State, Hold
     links = random_links(labels, eligible, size, np.random.default_rng(state.clock))
     pull = LinkPull(links, state.tokens.lengths)
 
-    def steer(chain: Chain) -> None:
-        chain.pull = pull(mixtures_of(chain.document_topic(), chain.priors.alpha))
+    def follow_links(chain: Chain) -> None:
+        chain.set_pull(pull(mixtures_of(chain.document_topic(), chain.priors.alpha)))
 
-    state = resampled(state, np.arange(len(state.tokens)), FULL_SWEEPS, steer)
+    state = resampled(state, np.arange(len(state.tokens)), FULL_SWEEPS, follow_links)
     sampled = mixtures_of(state.tokens.document_topic(state.topic_count), state.priors.alpha)
     return _unheld(replace(state, mixtures=state.inferrer.mixtures(state.tokens.counts, pull(sampled))))
 
