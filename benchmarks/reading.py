@@ -2,8 +2,9 @@
 
     python benchmarks/reading.py CORPUS.jsonl.gz...
 
-Times are processor seconds, best of a few runs, without imports. Both sides read the file, drop stop words
-and rare words, and build the matrix. steadytopics also catalogues the other columns, detects the language and
+Times are seconds on the clock, best of a few runs taken in turn, without imports; processor seconds are in
+brackets. steadytopics uses every core, and CountVectorizer one. Both sides read the file, drop stop words and
+rare words, and build the matrix. steadytopics also catalogues the other columns, detects the language and
 learns phrases and boilerplate. CountVectorizer cannot cut Chinese, Japanese or Thai into words.
 """
 
@@ -25,14 +26,19 @@ from steadytopics.corpus.vocabulary import Vectorizer, count_words, fewest_docum
 SHORT_TEXT_CHARACTERS = 400
 
 
-def time_ours(path: Path) -> dict[str, float]:
-    start = time.process_time()
+def now() -> np.ndarray:
+    return np.array([time.perf_counter(), time.process_time()])
+
+
+def time_ours(path: Path) -> tuple[list[np.ndarray], float]:
+    """The seconds to read, learn, count and do all three, and the milliseconds for one short text."""
+    start = now()
     documents = read_documents(path)
-    read = time.process_time()
+    read = now()
     preprocessor = Preprocessor.learn(documents)
-    learned = time.process_time()
+    learned = now()
     counted = count_words(documents, preprocessor)
-    end = time.process_time()
+    end = now()
 
     vectorizer = Vectorizer(preprocessor, counted.vocabulary)
     waits = []
@@ -40,21 +46,15 @@ def time_ours(path: Path) -> dict[str, float]:
         asked = time.perf_counter()
         vectorizer.count([text[:SHORT_TEXT_CHARACTERS]])
         waits.append(time.perf_counter() - asked)
-    return {
-        "read": read - start,
-        "learn": learned - read,
-        "count": end - learned,
-        "total": end - start,
-        "one text, ms": 1000 * float(np.median(waits)),
-    }
+    return [read - start, learned - read, end - learned, end - start], 1000 * float(np.median(waits))
 
 
-def time_scikit_learn(path: Path) -> float:
-    start = time.process_time()
+def time_scikit_learn(path: Path) -> np.ndarray:
+    start = now()
     with xopen(path, encoding="utf-8", threads=0) as lines:
         texts = [json.loads(line)["text"] for line in lines]
     CountVectorizer(stop_words="english", min_df=fewest_documents(len(texts))).fit_transform(texts)
-    return time.process_time() - start
+    return now() - start
 
 
 def main() -> None:
@@ -63,13 +63,15 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
 
-    table = Table("corpus", "read", "learn", "count", "total", "one text, ms", "CountVectorizer", "speed-up")
+    table = Table("corpus", "read", "learn", "count", "total", "CountVectorizer", "speed-up", "one text, ms")
     for path in arguments.corpora:
-        ours = min((time_ours(path) for _ in range(arguments.runs)), key=lambda times: times["total"])
-        theirs = min(time_scikit_learn(path) for _ in range(arguments.runs))
-        figures = (f"{figure:.2f}" for figure in (*ours.values(), theirs))
-        table.add_row(path.name.partition(".")[0], *figures, f"{theirs / ours['total']:.1f}x")
-    Console(width=110).print(table)
+        runs = [(time_ours(path), time_scikit_learn(path)) for _ in range(arguments.runs)]
+        stages, one_text = min((ours for ours, _ in runs), key=lambda ours: ours[0][-1][0])
+        theirs = min((theirs for _, theirs in runs), key=lambda seconds: seconds[0])
+        times = ("{:.2f} ({:.2f})".format(*seconds) for seconds in (*stages, theirs))
+        speed_up = "{:.1f}x ({:.1f}x)".format(*theirs / stages[-1])
+        table.add_row(path.name.partition(".")[0], *times, speed_up, f"{one_text:.2f}")
+    Console(width=130).print(table)
 
 
 if __name__ == "__main__":

@@ -209,6 +209,6 @@ from steadytopics.corpus.vocabulary import Preprocessor, count_words
 from steadytopics.corpus.documents import read_documents
 documents = read_documents(sys.argv[1])
 count_words(documents, Preprocessor.learn(documents))
-print(*{"sklearn", "pandas", "numba", "pyarrow", "requests", "icu4py"} & sys.modules.keys())
+print(*{"sklearn", "pandas", "pyarrow", "requests", "icu4py"} & sys.modules.keys())
 """
     assert not subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.csv"]).strip()

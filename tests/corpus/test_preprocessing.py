@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from steadytopics.corpus import lexicon
+from steadytopics.corpus import hashing, lexicon
 from steadytopics.corpus.documents import read_documents
 from steadytopics.corpus.preprocessing import Preprocessor, Tokenizer
 from steadytopics.errors import SteadyTopicsError
@@ -207,8 +207,8 @@ def test_spans_point_into_the_original(news):
 
 def test_a_crowded_cache_changes_nothing(news, monkeypatch):
     expected = news.tokenize(pl.Series(NEWS)).to_list()
-    monkeypatch.setattr(lexicon, "CACHE_BITS", 3)
-    monkeypatch.setattr(lexicon, "MOST_REMEMBERED", 500)
+    monkeypatch.setattr(hashing, "FEWEST_SLOT_BITS", 2)
+    monkeypatch.setattr(lexicon, "MOST_PIECES", 100)
     tokenizer = Tokenizer(news)
     numbers = [tokenizer.tokens([text]).words for text in NEWS]
     assert [[tokenizer.lexicon.words[number] for number in row] for row in numbers] == expected

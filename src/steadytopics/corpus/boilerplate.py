@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 
 from steadytopics.corpus.hashing import ODD_MULTIPLIER, HashIndex
-from steadytopics.corpus.lexicon import Lexicon, Tokens
+from steadytopics.corpus.lexicon import Lexicon
+from steadytopics.corpus.tokens import Tokens
 
 RUN = 5  # Words in a run, not counting stop words and numbers.
 FEWEST_DOCUMENTS = 5
@@ -21,7 +22,7 @@ def learn_boilerplate(tokens: Tokens, lexicon: Lexicon) -> list[int]:
     """
     hashes = _run_hashes(tokens, lexicon)
     ordered = np.sort(hashes)
-    starts = _find_runs(hashes, tokens, HashIndex(np.unique(ordered[1:][ordered[1:] == ordered[:-1]])))
+    starts = _find_runs(hashes, tokens, HashIndex(ordered[1:][ordered[1:] == ordered[:-1]]))
     rows, lengths = tokens.rows[starts], tokens.lengths()
     from_end = np.cumsum(lengths)[rows] - starts
     runs = pl.DataFrame(
@@ -53,8 +54,9 @@ def strip_boilerplate(tokens: Tokens, lexicon: Lexicon, boilerplate: HashIndex) 
     if not len(starts):
         return tokens
     own = _outside(starts, tokens)
-    is_form = np.bincount(tokens.rows[own], minlength=tokens.texts) < FEWEST_OWN_WORDS
-    return tokens.where(own | is_form[tokens.rows])
+    stripped = tokens.where(own)
+    is_form = stripped.lengths() < np.minimum(tokens.lengths(), FEWEST_OWN_WORDS)
+    return tokens.where(own | is_form[tokens.rows]) if is_form.any() else stripped
 
 
 def _outside(starts: np.ndarray, tokens: Tokens) -> np.ndarray:
@@ -78,4 +80,4 @@ def _run_hashes(tokens: Tokens, lexicon: Lexicon) -> np.ndarray:
 def _find_runs(hashes: np.ndarray, tokens: Tokens, known: HashIndex) -> np.ndarray:
     """Where known runs start, leaving out those that cross from one text into the next."""
     starts, _ = known.find(hashes)
-    return starts[tokens.rows[starts] == tokens.rows[starts + RUN - 1]]
+    return starts[starts + RUN <= tokens.bounds[tokens.bounds.searchsorted(starts, side="right")]]

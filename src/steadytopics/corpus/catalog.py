@@ -45,7 +45,7 @@ class Cataloguer:
         self._asked, self._remembered = asked, remembered
         self._tables: list[Table] = []
         self._frames = [pl.DataFrame(schema=ROW_SCHEMA)]
-        self._rows: list[tuple[object, ...]] = []
+        self._cells: list[object] = []  # Row after row, in the order of ROW_SCHEMA.
         self._texts: list[str] = []
         self._characters = self._done = 0
 
@@ -73,32 +73,35 @@ class Cataloguer:
         return rows.select("id", "title", "date", "metadata", "fingerprint")
 
     def _add_record(self, record: Record, columns: Reading, number: int) -> None:
-        roles = (columns.text, columns.id, columns.title, columns.date)
-        others = dict(record)
-        cell, identifier, title, date = [_take(others, name) if name else None for name in roles]
-        text, metadata = as_text(cell), as_json(others)
-        identifier, title, date = as_label(identifier), as_label(title), as_label(date)
-        whole, table = stored_fingerprint(text), len(self._tables) - 1
+        """Cells with a role are taken out of the record; what is left is its metadata."""
+        text, identifier = as_text(_take(record, columns.text)), as_label(_take(record, columns.id))
+        title, date = as_label(_take(record, columns.title)), as_label(_take(record, columns.date))
+        metadata, whole, table = as_json(record), stored_fingerprint(text), len(self._tables) - 1
         passages = split_passages(text, columns.passage_words) if columns.passage_words else [text]
         for position, passage in enumerate(passages, len(passages) > 1):
             own = stored_fingerprint(passage) if position else whole
-            self._rows.append((identifier, title, date, metadata, own, whole, position, table, number))
+            self._cells += identifier, title, date, metadata, own, whole, position, table, number
             self._texts.append(passage)
             self._characters += len(passage)
-            if self._characters > BATCH_CHARACTERS or len(self._rows) == BATCH_ROWS:
+            if self._characters > BATCH_CHARACTERS or len(self._texts) == BATCH_ROWS:
                 self._flush()
 
     def _flush(self) -> None:
-        if not self._rows:
+        if not self._texts:
             return
         texts = pl.Series("text", self._texts, pl.String)
-        rows = pl.DataFrame(list(zip(*self._rows, strict=True)), ROW_SCHEMA, orient="col")
+        rows = pl.DataFrame(
+            [
+                pl.Series(name, self._cells[column :: len(ROW_SCHEMA)], dtype)
+                for column, (name, dtype) in enumerate(ROW_SCHEMA.items())
+            ]
+        )
         if rows["title"].has_nulls():
             openings = pl.Series([_opening(text) for text in self._texts], dtype=pl.String)
             rows = rows.with_columns(rows["title"].fill_null(openings))
         self._frames.append(rows)
         self.spool.append(texts)
-        self._rows, self._texts, self._characters = [], [], 0
+        self._cells, self._texts, self._characters = [], [], 0
         self._done += len(texts)
         advance("Reading", self._done)
 
@@ -161,8 +164,10 @@ class Cataloguer:
             )
 
 
-def _take(record: Record, name: str) -> object:
+def _take(record: Record, name: str | None) -> object:
     """Remove and return a cell. Keys in JSON can change their case from one record to the next."""
+    if not name:
+        return None
     if name not in record:
         name = next((key for key in record if key.casefold() == name.casefold()), name)
     return record.pop(name, None)

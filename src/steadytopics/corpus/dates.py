@@ -12,6 +12,7 @@ NUMERIC = re.compile(r"(?<![\d:./-])(\d\d?)(?:[./-] ?| )(\d\d?)(?:[./-] ?| )(?:\
 NUMBER = re.compile(r"\d+(\.\d+)?")
 YEAR_FIRST_CJK = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 UNIX_EPOCH, SPREADSHEET_EPOCH = datetime(1970, 1, 1), datetime(1899, 12, 30)
+UTC_EPOCH = UNIX_EPOCH.replace(tzinfo=UTC)
 PLAUSIBLE_YEARS = range(1000, 2200)
 NO_YEAR = datetime(1, 1, 1)
 
@@ -43,10 +44,11 @@ def settle_format(
 
 def parse_date(value: str, date_format: str | None) -> datetime | None:
     """The moment in UTC, without a zone; None for what is not a date."""
-    with suppress(ValueError, OverflowError):
+    try:
         moment = _parse(value, date_format)
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-    return None
+        return UNIX_EPOCH + (moment - UTC_EPOCH) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        return None
 
 
 def _parse(value: str, date_format: str | None) -> datetime:

@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import orjson
+
 from steadytopics.corpus import limits
 from steadytopics.corpus.reading import Record, Table
 from steadytopics.corpus.streams import File
 from steadytopics.errors import SteadyTopicsError
 
-# Not strict: hand-made files often have a real tab or line break inside a string.
+# Not strict: edited files often have a real tab or line break inside a string.
 DECODER = json.JSONDecoder(strict=False)
 VALUE_START = re.compile(r"\S")
 
@@ -18,8 +20,10 @@ VALUE_START = re.compile(r"\S")
 def read_json_lines(file: File) -> Iterator[Table]:
     def records() -> Iterator[tuple[int, Record]]:
         for number, line in enumerate(file.lines(), 1):
-            for value in _values(line, file.name, number):
-                yield number, as_record(value)
+            if record := _strict_record(line):
+                yield number, record
+            else:
+                yield from ((number, as_record(value)) for value in _values(line, file.name, number))
 
     yield Table(file.name, records(), "line")
 
@@ -46,6 +50,15 @@ def as_record(item: Any) -> Record:
         else:
             record[name] = value
     return record
+
+
+def _strict_record(line: str) -> Record | None:
+    """orjson is twice as fast as DECODER, but takes only strict JSON and rounds a vast id to a float."""
+    try:
+        record = as_record(orjson.loads(line))
+    except orjson.JSONDecodeError:
+        return None
+    return None if float in map(type, record.values()) else record
 
 
 def _values(text: str, name: str, first_line: int) -> list[Any]:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from steadytopics.corpus.hashing import HashIndex
-from steadytopics.corpus.lexicon import Lexicon, Tokens, tally
+from steadytopics.corpus.lexicon import Lexicon
 from steadytopics.corpus.scripts import UNSPACED
+from steadytopics.corpus.tokens import Tokens
 
 Pair = tuple[str, str]
 
@@ -28,24 +28,27 @@ class Phrases:
     """Joins the given pairs of words. Where two overlap, the one listed first wins."""
 
     def __init__(self, pairs: Sequence[Pair], lexicon: Lexicon) -> None:
+        pairs = list(dict.fromkeys(pairs))
         firsts, seconds = (lexicon.numbers([pair[side] for pair in pairs]) for side in (0, 1))
         self._index = HashIndex(_pair_keys(firsts, seconds))
         self._joined = lexicon.numbers([spell_phrase(*pair) for pair in pairs])
 
     def join(self, tokens: Tokens) -> Tokens:
-        adjacent = _adjacent(tokens)
-        found, ranks = self._index.find(_pair_keys(tokens.words[adjacent], tokens.words[adjacent + 1]))
+        found, ranks = self._index.find(_pair_keys(tokens.words[:-1], tokens.words[1:]))
+        adjacent = tokens.ends[found] == tokens.starts[found + 1]
+        found, ranks = found[adjacent], ranks[adjacent]
         if not len(found):
             return tokens
-        found = adjacent[found]
         overlaps = np.diff(found) == 1
         wins = np.ones(len(found), bool)
         wins[:-1] &= ~(overlaps & (ranks[1:] < ranks[:-1]))
         wins[1:] &= ~(overlaps & (ranks[:-1] <= ranks[1:]))
         found, ranks = found[wins], ranks[wins]
-        words, ends, kept = tokens.words.copy(), tokens.ends.copy(), np.ones(len(tokens), bool)
-        words[found], ends[found], kept[found + 1] = self._joined[ranks], ends[found + 1], False
-        return replace(tokens, words=words, ends=ends).where(kept)
+        kept = np.ones(len(tokens), bool)
+        kept[found + 1] = False
+        joined, places = tokens.where(kept), found - np.arange(len(found))
+        joined.words[places], joined.ends[places] = self._joined[ranks], tokens.ends[found + 1]
+        return joined
 
 
 def learn_phrases(tokens: Tokens, lexicon: Lexicon) -> list[list[Pair]]:
@@ -59,19 +62,20 @@ def learn_phrases(tokens: Tokens, lexicon: Lexicon) -> list[list[Pair]]:
 
 def _cohesive_pairs(tokens: Tokens, lexicon: Lexicon) -> list[Pair]:
     """Pairs that make up much of their words' use, far more often than by chance, and in one order only."""
-    adjacent = _adjacent(tokens)
-    first, second, together = tally(tokens.words[adjacent], tokens.words[adjacent + 1])
+    adjacent = np.flatnonzero(tokens.ends[:-1] == tokens.starts[1:])
+    keys = _pair_keys(tokens.words[adjacent], tokens.words[adjacent + 1])
+    pairs, together = np.unique(keys, return_counts=True)
+    frequent = together >= FEWEST_DOCUMENTS
+    (first, second), together = np.divmod(pairs[frequent].view(np.int64), 1 << 32), together[frequent]
     uses = np.bincount(tokens.words)
     product = uses[first] * uses[second]
     cohesion = together / np.sqrt(product)
     lift = together / product * len(tokens)
-    strong = np.flatnonzero(
-        (together >= FEWEST_DOCUMENTS) & (cohesion >= LEAST_COHESION) & (lift >= LEAST_LIFT)
-    )
+    strong = np.flatnonzero((cohesion >= LEAST_COHESION) & (lift >= LEAST_LIFT))
 
-    keys = _pair_keys(tokens.words[adjacent], tokens.words[adjacent + 1])
     found, which = HashIndex(_pair_keys(first[strong], second[strong])).find(keys)
-    documents = np.bincount(tally(which, tokens.rows[adjacent[found]])[0], minlength=len(strong))
+    _, once_a_text = HashIndex().add(_pair_keys(which, tokens.rows[adjacent[found]]))
+    documents = np.bincount(which[once_a_text], minlength=len(strong))
     # Two words that are merely on one subject meet as often in either order.
     _, which = HashIndex(_pair_keys(second[strong], first[strong])).find(keys)
     backwards = np.bincount(which, minlength=len(strong))
@@ -82,10 +86,5 @@ def _cohesive_pairs(tokens: Tokens, lexicon: Lexicon) -> list[Pair]:
     return [(first_word, second_word) for _, first_word, second_word in ranked]
 
 
-def _adjacent(tokens: Tokens) -> np.ndarray:
-    """The tokens that the next one follows with no stop word or punctuation between."""
-    return np.flatnonzero(tokens.ends[:-1] == tokens.starts[1:])
-
-
 def _pair_keys(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-    return firsts.astype(np.uint64) << np.uint64(32) | seconds.astype(np.uint64)
+    return (firsts.astype(np.int64) << 32 | seconds).view(np.uint64)

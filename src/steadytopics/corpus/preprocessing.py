@@ -1,7 +1,7 @@
 """Everything that turns text into tokens, learned once from a collection and then applied unchanged."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -20,10 +20,11 @@ from steadytopics.corpus.languages import (
     stop_list,
     weak_words,
 )
-from steadytopics.corpus.lexicon import Lexicon, Tokens, tally
+from steadytopics.corpus.lexicon import Lexicon
 from steadytopics.corpus.phrases import Pair, Phrases, learn_phrases, spell_phrase
-from steadytopics.corpus.pieces import cut
+from steadytopics.corpus.pieces import Texts, cut
 from steadytopics.corpus.spelling import Spelling
+from steadytopics.corpus.tokens import Tokens
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.progress import advance, log
 
@@ -141,9 +142,9 @@ class Preprocessor:
     def tokenize(self, texts: pl.Series) -> pl.Series:
         """The tokens of each text, as a series of lists."""
         tokenizer = Tokenizer(self)
-        tokens = tokenizer.tokens(texts.cast(pl.String).fill_null("").to_list())
+        tokens = tokenizer.tokens(texts.cast(pl.String).fill_null(""))
         words = pl.Series(tokenizer.lexicon.words)[tokens.words].to_list()
-        bounds = [0, *np.cumsum(tokens.lengths()).tolist()]
+        bounds = tokens.bounds.tolist()
         return pl.Series(
             texts.name, [words[start:end] for start, end in pairwise(bounds)], pl.List(pl.String)
         )
@@ -159,7 +160,7 @@ class Preprocessor:
 
 
 class Tokenizer:
-    """A preprocessor at work: texts in, word numbers out. Not for two threads at once."""
+    """A preprocessor at work: texts in, word numbers out. Threads may share it."""
 
     def __init__(self, preprocessor: Preprocessor) -> None:
         self.lexicon = Lexicon(preprocessor.spelling())
@@ -168,7 +169,7 @@ class Tokenizer:
         self._boilerplate = HashIndex(preprocessor.boilerplate)
         self._phrases = [Phrases(pairs, self.lexicon) for pairs in preprocessor.phrases]
 
-    def tokens(self, texts: Sequence[str]) -> Tokens:
+    def tokens(self, texts: Texts) -> Tokens:
         tokens = strip_boilerplate(self.lexicon.tokens(texts), self.lexicon, self._boilerplate)
         for phrases in self._phrases:
             tokens = phrases.join(tokens)
@@ -209,7 +210,7 @@ def _ubiquitous_words(tokens: Tokens, lexicon: Lexicon) -> set[str]:
     texts = np.count_nonzero(tokens.lengths())
     if texts < FEWEST_TO_JUDGE_UBIQUITY:
         return set()
-    _, words, _ = tally(tokens.rows, tokens.words)
+    words, _, _ = tokens.tally()
     ubiquitous = np.bincount(words) > UBIQUITOUS_SHARE * texts
     if ubiquitous[tokens.words].mean() > 0.25:
         return set()

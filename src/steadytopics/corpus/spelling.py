@@ -31,7 +31,7 @@ ASCII_FRAGMENT = re.compile(FRAGMENT.replace("LETTER", "[A-Za-z0-9]"), re.VERBOS
 ANY_FRAGMENT = regex.compile(FRAGMENT.replace("LETTER", r"[\p{L}\p{M}\p{Nd}\xad\u200c\u200d]"), regex.VERBOSE)
 HYPHENATED = re.compile(r"[A-Za-z]{2,}(?:-[A-Za-z]+)+")
 WORD = regex.compile(r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}'·&+#\u200c-]*|\p{L}(?:\.\p{L})+")
-BASE64 = re.compile(r"(?=.*\d)[A-Za-z0-9+/=]+")
+WORDLESS = re.compile(r"[^A-Za-z]+|(?=.*\d)[A-Za-z0-9+/=]{40,}")  # Figures, and base64.
 NUMBER_OR_CODE = re.compile(
     r"""
     (?! \d[dgk]$ ) \d+ (?: \D{0,3}$ | .*\d )   # 1990s, 10km and 3x4, but not 3d, 5g or 4chan
@@ -39,7 +39,6 @@ NUMBER_OR_CODE = re.compile(
     """,
     re.VERBOSE,
 )
-REPEATED_LETTER = re.compile(r"([a-z])\1+")
 UNSEEN = re.compile(r"-\s+|[\xad\u200d\ufe0e\ufe0f]")
 ENGLISH_CLITIC = re.compile(r"(?:'(?:s|d|m|ll|re|ve))+$")
 ELISION = re.compile(r"^(?:[cdjlmnst]|\w*qu|\w*ll|un|quest|anch|senz|com|dov)'")
@@ -53,29 +52,31 @@ class Spelling:
     """The rules for one collection's languages, the main one first."""
 
     def __init__(self, languages: Sequence[str], stop_words: Collection[str], lemmas: bool) -> None:
-        self._language = languages[0]
+        self._is_turkish = languages[0] == "tr"
         self._elides = not ELIDING_LANGUAGES.isdisjoint(languages)
         self._stop_words = frozenset(stop_words)
-        self._lemmatize = _lemmatizer(self._language) if lemmas else None
-        self._remembered_word = lru_cache(REMEMBERED_FRAGMENTS)(self.word)
+        self._lemmatize = _lemmatizer(languages[0]) if lemmas else None
+        self._if_wordlike = lru_cache(REMEMBERED_FRAGMENTS)(self._spell_if_wordlike)
 
-    def words(self, piece: str) -> list[str]:
-        """The `word` of each of the piece's `fragments`."""
-        if piece.isascii() and piece.isalpha():  # Most pieces, and no other piece will repeat them.
-            return [self.word(piece)]
-        return list(map(self._remembered_word, self.fragments(piece)))
+    def words(self, pieces: list[str]) -> tuple[list[str], list[int]]:
+        """The `word` of each of the pieces' `fragments`, end to end, and where each piece's words end."""
+        fragments: list[str] = []
+        ends = []
+        for piece in pieces:
+            fragments += self.fragments(piece)
+            ends.append(len(fragments))
+        return [self.word(fragment) for fragment in fragments], ends
 
     def fragments(self, piece: str) -> list[str]:
         """The parts of a piece, exactly as written; each is one word or none."""
-        if piece.startswith(MARK) or (len(piece) >= 40 and BASE64.fullmatch(piece)):
+        if not piece.isascii():
+            return [piece] if piece[0] == MARK else _unicode_fragments(piece)
+        if piece.isalnum():
             return [piece]
         if HYPHENATED.fullmatch(piece):
             parts = piece.split("-")
             return [piece] if len(parts) > 2 and self._is_set_phrase(parts) else parts
-        if piece.isascii():
-            return ASCII_FRAGMENT.findall(piece)
-        fragments: list[str] = ANY_FRAGMENT.findall(piece)
-        return _segmented(fragments) if UNSPACED_LETTER.search(piece) else fragments
+        return [piece] if WORDLESS.fullmatch(piece) else ASCII_FRAGMENT.findall(piece)
 
     def _is_set_phrase(self, parts: list[str]) -> bool:
         """Parting "state-of-the-art" at its stop words would leave "state" and "art"."""
@@ -84,28 +85,37 @@ class Spelling:
 
     def word(self, fragment: str) -> str:
         """The vocabulary's spelling of a fragment, or "" for a stop word, a number, a link or noise."""
-        if fragment[0] == MARK:
+        if fragment.isascii() and fragment.isalpha() and not self._is_turkish:
+            word = fragment.lower()
+        elif fragment[0] == MARK:
             return fragment[1:]
-        if len(fragment) > 2 * LONGEST_WORD:
+        elif len(fragment) > 2 * LONGEST_WORD or not (word := self._if_wordlike(fragment)):
             return ""
-        word = self.spell(fragment)
-        if word in self._stop_words or not _is_wordlike(word):
+        is_one_letter = not word.lstrip(word[0]) and word.isascii()  # "x", "zzz"
+        if word in self._stop_words or is_one_letter or len(word) > LONGEST_WORD:
             return ""
         if self._lemmatize:
             lemma = self._lemmatize(word).lower()
             return "" if lemma in self._stop_words else lemma
         return word
 
+    def _spell_if_wordlike(self, fragment: str) -> str:
+        word = self.spell(fragment)
+        if len(word) < 2:
+            return word if HAN_CHARACTER.match(word) else ""
+        is_noise = not WORD.fullmatch(word) or NUMBER_OR_CODE.match(word) or JAPANESE_GRAMMAR.fullmatch(word)
+        return "" if is_noise else word
+
     def spell(self, fragment: str) -> str:
         """In lower case and normal form, without the article or possessive that an apostrophe ties on."""
-        if self._language == "tr":
+        if self._is_turkish:
             fragment = unicodedata.normalize("NFC", fragment).replace("I", "ı")
         if fragment.isascii() and fragment.isalnum():
             return fragment.lower()
         word = folded(UNSEEN.sub("", fragment))
         if "'" not in word:
             return word
-        if self._language == "tr":
+        if self._is_turkish:
             return word.partition("'")[0]
         return ENGLISH_CLITIC.sub("", ELISION.sub("", word) if self._elides else word)
 
@@ -117,18 +127,12 @@ def folded(word: str) -> str:
     return word.replace("’", "'").replace("ʼ", "'").replace("\u0e4d\u0e32", "\u0e33")
 
 
-def _is_wordlike(word: str) -> bool:
-    if len(word) < 2:
-        return bool(HAN_CHARACTER.match(word))
-    if len(word) > LONGEST_WORD or (word[0] == word[1] and REPEATED_LETTER.fullmatch(word)):
-        return False
-    if word.isascii() and word.isalpha():
-        return True
-    return bool(WORD.fullmatch(word)) and not (NUMBER_OR_CODE.match(word) or JAPANESE_GRAMMAR.fullmatch(word))
+def _unicode_fragments(piece: str) -> list[str]:
+    """Runs of a script without spaces are cut into words by ICU's dictionaries."""
+    fragments: list[str] = ANY_FRAGMENT.findall(piece)
+    if not UNSPACED_LETTER.search(piece):
+        return fragments
 
-
-def _segmented(fragments: list[str]) -> list[str]:
-    """The fragments, with those in a script without spaces cut into words by ICU's dictionaries."""
     from icu4py.breakers import WordBreaker
 
     # Setting up a breaker costs more than using it, so one serves all the fragments.

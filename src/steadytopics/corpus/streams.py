@@ -16,7 +16,7 @@ from steadytopics.progress import log
 
 COMPRESSION_SUFFIXES = {".gz", ".bz2", ".xz", ".zst"}
 SAMPLE_BYTES = 1 << 20
-SUSPECT_RATIO = 20
+PROBE_BYTES, SUSPECT_BYTES = 200_000, 10_000  # Text that packs this well may be a flood.
 # What today's programs save. Leaving out mainframe and mail encodings keeps short files from matching them.
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "koi8-r"),
@@ -40,11 +40,12 @@ class File:
         return name.with_suffix("").suffix if name.suffix in COMPRESSION_SUFFIXES else name.suffix
 
     @contextmanager
-    def open_bytes(self) -> Iterator[IO[bytes]]:
+    def open_bytes(self, ahead: bool = False) -> Iterator[IO[bytes]]:
+        """With `ahead`, gzip is unpacked on another thread. For other formats xopen would start a program."""
         from xopen import xopen
 
         try:
-            with xopen(self.path, "rb", threads=0) as stream:
+            with xopen(self.path, "rb", threads=int(ahead and self.path.suffix == ".gz")) as stream:
                 yield io.BufferedReader(_Metered(stream, self), 1 << 16)
         except OSError as error:
             raise self.unreadable(error.strerror or error) from error
@@ -52,11 +53,11 @@ class File:
     @contextmanager
     def open_text(self) -> Iterator[io.TextIOWrapper]:
         sample = self.head(SAMPLE_BYTES)
-        if len(sample) == SAMPLE_BYTES and len(zlib.compress(sample, 1)) * SUSPECT_RATIO < len(sample):
+        if len(sample) == SAMPLE_BYTES and len(zlib.compress(sample[-PROBE_BYTES:], 1)) < SUSPECT_BYTES:
             self._run_through()
         encoding = self.encoding or self._encoding_of(sample)
         try:
-            with self.open_bytes() as stream:
+            with self.open_bytes(ahead=True) as stream:
                 yield io.TextIOWrapper(stream, encoding)
         except UnicodeError as error:
             raise SteadyTopicsError(

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from threading import Lock
 
 import numpy as np
@@ -11,16 +12,17 @@ from scipy.sparse import csr_array
 
 from steadytopics.corpus.documents import Documents
 from steadytopics.corpus.fingerprints import stored_form
-from steadytopics.corpus.lexicon import Lexicon, tally
+from steadytopics.corpus.lexicon import Lexicon
+from steadytopics.corpus.pieces import Texts
 from steadytopics.corpus.preprocessing import Preprocessor, Tokenizer
+from steadytopics.inference.kernels import in_parallel, over_rows, thread_count
 from steadytopics.progress import advance
 
 UNKNOWN = -1
 BATCH_TEXTS = 250
 CHUNK_ENTRIES = 1 << 20
-MOST_STRANGERS = (
-    500_000  # Unknown words that a long-lived vectorizer may have numbered before it starts afresh.
-)
+BATCHES_A_THREAD = 8
+MOST_STRANGERS = 500_000  # A long-lived vectorizer starts afresh after numbering this many unknown words.
 
 
 @dataclass(frozen=True)
@@ -110,14 +112,14 @@ class _Entries:
     For a large collection it is most of the memory in use, so it grows and is renumbered in place.
     """
 
-    def __init__(self, tokenizer: Tokenizer, batches: Iterable[list[str]]) -> None:
+    def __init__(self, tokenizer: Tokenizer, batches: Iterable[Texts]) -> None:
         all_words, all_counts, lengths = array("i"), array("i"), [np.zeros(1, np.int64)]
-        for texts in batches:
-            tokens = tokenizer.tokens(texts)
-            rows, words, counts = tally(tokens.rows, tokens.words)
-            all_words.frombytes(words.tobytes())
-            all_counts.frombytes(counts.tobytes())
-            lengths.append(np.bincount(rows, minlength=len(texts)))
+        batches = iter(batches)
+        while some := list(islice(batches, BATCHES_A_THREAD * thread_count())):
+            for words, counts, sizes in in_parallel(lambda texts: tokenizer.tokens(texts).tally(), some):
+                all_words.frombytes(words.view(np.uint8).data)
+                all_counts.frombytes(counts.view(np.uint8).data)
+                lengths.append(sizes)
         self._words, self._counts = np.frombuffer(all_words, np.int32), np.frombuffer(all_counts, np.int32)
         self._bounds = np.cumsum(np.concatenate(lengths)).astype(np.int32)
 
@@ -125,7 +127,8 @@ class _Entries:
         """In how many of the chosen rows each word is."""
         chosen = np.repeat(chosen_rows, np.diff(self._bounds))
         frequencies = np.zeros(words, np.int64)
-        for chunk in self._chunks():
+        for start in range(0, len(chosen), CHUNK_ENTRIES):
+            chunk = slice(start, start + CHUNK_ENTRIES)
             frequencies += np.bincount(self._words[chunk][chosen[chunk]], minlength=words)
         return frequencies
 
@@ -136,23 +139,26 @@ class _Entries:
 
     def into_matrix(self, columns: np.ndarray, width: int) -> csr_array:
         """The counts under the words' columns. This uses the entries up."""
-        for chunk in self._chunks():
-            renumbered = columns.take(self._words[chunk], mode="clip")
-            self._counts[chunk] *= renumbered != UNKNOWN
-            self._words[chunk] = np.maximum(renumbered, 0)
+
+        def renumber(first: int, last: int) -> None:
+            bounds = self._bounds[first : last + 1]
+            words, counts = self._words[bounds[0] : bounds[-1]], self._counts[bounds[0] : bounds[-1]]
+            renumbered = columns.take(words, mode="clip")
+            entries = counts * (renumbered != UNKNOWN), np.maximum(renumbered, 0), bounds - bounds[0]
+            rows = csr_array(entries, shape=(last - first, width))
+            rows.sort_indices()
+            words[:], counts[:] = rows.indices, rows.data
+
+        over_rows(renumber, self._bounds)
         matrix = csr_array((self._counts, self._words, self._bounds), shape=(len(self._bounds) - 1, width))
         matrix.eliminate_zeros()
-        matrix.sort_indices()
         return matrix
 
-    def _chunks(self) -> Iterator[slice]:
-        return (slice(start, start + CHUNK_ENTRIES) for start in range(0, len(self._words), CHUNK_ENTRIES))
 
-
-def _batches(documents: Documents) -> Iterator[list[str]]:
+def _batches(documents: Documents) -> Iterator[Texts]:
     done = 0
     for texts in documents.texts():
-        yield texts.to_list()
+        yield texts
         done += len(texts)
         advance("Counting words", done, len(documents))
 
