@@ -34,7 +34,7 @@ def read_workbook(file: File, expected: set[str]) -> Iterator[Table]:
         name = f"{file.name} (sheet {sheet!r})"
         records = grid_records(enumerate(frames[sheet].fill_null("").iter_rows(), 1), expected, name)
         if first := next(records, None):
-            main_columns = main_columns or first[1].keys()
+            main_columns = main_columns or set(first[1])
             if first[1].keys() == main_columns:
                 yield Table(name, chain([first], records))
             else:
