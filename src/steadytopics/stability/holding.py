@@ -19,8 +19,7 @@ from steadytopics.stability.state import State, has_words
 FIRST_PULL = 1 / 16
 USUAL_LIMIT = 2.0
 FIRM_LIMIT = 2.0**24  # Outweighs any difference in word probabilities.
-STEERING_LIMIT = 1.0
-STEERING_MARGIN = 1.1
+STEERING_MARGIN = 1.25  # A topic's lead must be this large, or the pull grows.
 _ROUNDS = 60
 _MASS_UNITS = 2**30
 
@@ -92,7 +91,7 @@ def _strengthen(alpha: np.ndarray, mass: np.ndarray, block: Block, topics: np.nd
     if not len(block.pull):
         block.set_pull(np.zeros(scores.shape, np.float32))
     own, lengths = (rows, topics[rows]), block.lengths[rows]
-    block.pull[own] = np.clip(2 * block.pull[own], FIRST_PULL * lengths, STEERING_LIMIT * lengths)
+    block.pull[own] = np.clip(2 * block.pull[own], FIRST_PULL * lengths, USUAL_LIMIT * lengths)
 
 
 def _pull(topics: np.ndarray, tokens: np.ndarray, topic_count: int) -> np.ndarray:
