@@ -13,9 +13,11 @@ from datetime import date, datetime
 import polars as pl
 import pytest
 import xlsxwriter
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from steadytopics.cli.tables import read_links, read_topic_words, read_words
 from steadytopics.corpus.documents import Reading, read_documents
 from steadytopics.corpus.fingerprints import stored_form
 from steadytopics.corpus.preprocessing import Preprocessor
@@ -68,6 +70,9 @@ SAVED = {
     "SHOUTED.CSV": delimited([[f" {name.upper()} " for name in HEADER[:4]] + ["desk"], *ROWS]),
     "joined.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
     "trailing.csv": delimited([[*row, ""] for row in [HEADER, *ROWS]]),
+    "totalled.csv": delimited([HEADER, *ROWS, ["Total", "", "", "", "1,204.5"]]),
+    "units.csv": delimited([HEADER, ["", "", "(UTC)", "", "-"], *ROWS]),
+    "fenced.csv": f"```csv\n{CSV}```\n",
     "packed.csv.gz": gzip.compress(CSV.encode()),
     "packed.csv.bz2": bz2.compress(CSV.encode()),
     "packed.jsonl.xz": lzma.compress(JSON_LINES.encode()),
@@ -113,6 +118,44 @@ def test_workbook_with_a_title_a_notes_sheet_and_a_second_sheet(tmp_path, caplog
     assert "Notes" in caplog.text
 
 
+def test_old_excel_workbook(tmp_path):
+    workbook = xlwt.Workbook()
+    sheet, as_day = workbook.add_sheet("News"), xlwt.easyxf(num_format_str="dd/mm/yyyy")
+    for number, row in enumerate([HEADER, *ROWS]):
+        for column, cell in enumerate(row):
+            is_day = number and HEADER[column] == "date"
+            sheet.write(number, column, *((date.fromisoformat(cell), as_day) if is_day else (cell,)))
+    workbook.save(tmp_path / "news.xls")
+    assert_is_the_collection(read_documents(tmp_path / "news.xls"))
+
+
+def open_document(rows, repeats=1):
+    """As LibreOffice saves a sheet: a paragraph for each line of a cell, and blanks to the sheet's edges."""
+
+    def cell(text):
+        kind = f'"date" office:date-value="{text}"' if text.startswith("2024") else '"string"'
+        lines = "".join(f"<text:p>{line}</text:p>" for line in text.split("\n"))
+        return f"<table:table-cell office:value-type={kind}>{lines}</table:table-cell>"
+
+    def row(cells, times):
+        blanks = '<table:table-cell table:number-columns-repeated="16000"/>'
+        return f'<table:table-row table:number-rows-repeated="{times}">{cells}{blanks}</table:table-row>'
+
+    sheet = "".join(row("".join(map(cell, cells)), repeats) for cells in rows) + row("", 1_000_000)
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="News">{sheet}</table:table>')
+    return content.getvalue()
+
+
+def test_open_document_workbook(tmp_path):
+    assert_is_the_collection(read(tmp_path, "news.ods", open_document([HEADER, *ROWS])))
+    with pytest.raises(SteadyTopicsError, match="unpacks to over"):
+        read(tmp_path, "flood.ods", open_document(ROWS, repeats=200_000))
+
+
 def test_shards_in_a_folder_an_archive_and_a_list(tmp_path):
     folder = tmp_path / "shards"
     folder.mkdir()
@@ -145,6 +188,9 @@ def test_any_cell_survives_any_delimiter(tmp_path_factory, texts, delimiter):
         ("spam,Win a prize\nham,See you soon\nspam,Act now\n", ["Win a prize", "See you soon", "Act now"]),
         ("Good, but slow\nVery nice\nToo loud\n", ["Good, but slow", "Very nice", "Too loud"]),
         ("guest_feedback\nVery nice\n", ["Very nice"]),
+        ("text,stars\nFine,4\nTotal chaos,1\n", ["Fine", "Total chaos"]),
+        ("id,text\n1,Fine\nSum,Rain fell\n", ["Fine", "Rain fell"]),
+        ("author,text\n,[deleted]\nann,Fine\n", ["[deleted]", "Fine"]),
         (",,,text\n1,2,3,Rain fell\n", ["Rain fell"]),
         ("id,text\n", []),
         ("", []),
@@ -167,6 +213,41 @@ def test_json_as_programs_really_write_it(tmp_path):
         {"user.name": "ann", "score": None},
         {"n": "1" + "0" * 30},
     ]
+
+
+def test_a_vast_number_as_id_keeps_its_digits(tmp_path):
+    ids = [str(10**25 + number) for number in range(2)]
+    content = "".join(f'{{"id": {id_}, "text": "a"}}\n' for id_ in ids)
+    assert read(tmp_path, "posts.jsonl", content).catalog["id"].to_list() == ids
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "said"),
+    [
+        ("ID,Text,date", {}, []),
+        ("id,Comment,date", {"text": "comment"}, []),
+        ("id,Comment,Year", {}, ["text from 'Comment', date from 'Year'."]),
+        ("number,Comment,date", {}, ["text from 'Comment', ids from content."]),
+    ],
+)
+def test_only_choices_are_announced(tmp_path, caplog, header, options, said):
+    with caplog.at_level("INFO", "steadytopics"):
+        read(tmp_path, "a.csv", f"{header}\n1,Rain fell all day,2024\n", **options)
+    assert [message.partition("a.csv: ")[2] for message in caplog.messages] == said
+
+
+@pytest.mark.parametrize(("delimiter", "encoding"), [(",", "utf-8"), (";", "utf-8-sig"), ("\t", "utf-16")])
+def test_side_files_are_read_like_any_other(tmp_path, delimiter, encoding):
+    def saved(*rows):
+        (tmp_path / "side.csv").write_bytes(delimited(rows, delimiter=delimiter).encode(encoding))
+        return tmp_path / "side.csv"
+
+    links = saved(["a", "b", "kind"], ["007", "x, y", "Must"], [], ["1", "2", "cannot-link"])
+    assert read_links(links) == ([["007", "x, y"]], [["1", "2"]])
+    weights, words = read_topic_words(saved(["word", 0, 1], ["café", 0.5, 2], ["tax", 1, 0]))
+    assert (weights.tolist(), words) == ([[0.5, 1], [2, 0]], ["café", "tax"])
+    stop_words = saved(["# Languages"], ["C#"], ["kind regards # from mail"])
+    assert read_words([str(stop_words), "a,b"]) == ["C#", "kind regards", "a", "b"]
 
 
 def test_a_text_file_is_lines_unless_the_model_was_fitted_on_files(tmp_path):

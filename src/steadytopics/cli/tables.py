@@ -1,10 +1,15 @@
 """The small files that commands take besides documents: links, word lists and other tools' topics."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from steadytopics.cli.options import commas
+from steadytopics.corpus.delimited import read_rows
+from steadytopics.corpus.streams import File
 from steadytopics.errors import SteadyTopicsError
+
+COMMENT = re.compile(r"(?:^|\s)#.*")  # "C#" is a word.
 
 
 def read_words(given: list[str] | None) -> list[str]:
@@ -12,7 +17,7 @@ def read_words(given: list[str] | None) -> list[str]:
     words = []
     for item in given or ():
         if item.endswith((".txt", ".csv")) or ("," not in item and Path(item).is_file()):
-            words += commas([line.split("#")[0] for line in _lines(Path(item))])
+            words += commas([COMMENT.sub("", line) for line in File(Path(item), item).lines()])
         else:
             words += commas([item])
     return words
@@ -43,17 +48,6 @@ def read_topic_words(path: Path) -> tuple[Any, list[str]]:
         ) from None
 
 
-def _lines(path: Path) -> list[str]:
-    import chardet
-
-    data = path.read_bytes()
-    return data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace").lstrip("\ufeff").splitlines()
-
-
 def _rows(path: Path) -> list[list[str]]:
-    import csv
-
-    lines = _lines(path)
-    delimiter = max(",;\t", key=lambda mark: sum(mark in line for line in lines))
-    rows = ([cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter))
+    rows = ([cell.strip() for cell in cells] for _, cells in read_rows(File(path, str(path)), set()))
     return [row for row in rows if any(row)]

@@ -7,7 +7,7 @@ import orjson
 import polars as pl
 
 from steadytopics.corpus.cells import BadCell, as_json, as_label, as_text
-from steadytopics.corpus.columns import choose_columns
+from steadytopics.corpus.columns import choose_columns, plain
 from steadytopics.corpus.dates import parse_date, settle_format
 from steadytopics.corpus.fingerprints import stored_fingerprint
 from steadytopics.corpus.given_tokens import MARK
@@ -57,7 +57,7 @@ class Cataloguer:
         remembered = replace(self._remembered, id=table.id_column or self._remembered.id)
         columns = choose_columns([record for _, record in sample], table.name, self._asked, remembered)
         if not self._tables or columns != self.reading:
-            _announce(columns, table.name)
+            _announce(columns, self._asked, table, sample[0][1])
         if not self._tables:
             self.reading = columns
         self._tables.append(table)
@@ -178,7 +178,15 @@ def _opening(text: str) -> str:
     return line if len(line) <= TITLE_CHARACTERS else line[: TITLE_CHARACTERS - 1].rstrip() + "…"
 
 
-def _announce(columns: Reading, source: str) -> None:
-    roles = {"text": columns.text, "id": columns.id, "date": columns.date, "title": columns.title}
-    chosen = [f"{role} from {name!r}" for role, name in roles.items() if name]
-    log.info("Reading %s: %s.", source, ", ".join(chosen if columns.id else [*chosen, "ids from content"]))
+def _announce(columns: Reading, asked: Reading, table: Table, example: Record) -> None:
+    """Say what was chosen. A column that was asked for, or is named after its role, was no choice."""
+    if len(example) == 1:
+        return
+    chosen = [
+        f"{role} from {name!r}"
+        for role in ("text", "id", "date", "title")
+        if (name := getattr(columns, role))
+        and not (getattr(asked, role) or plain(name) == role or name == table.id_column)
+    ]
+    if chosen:
+        log.info("Reading %s: %s.", table.name, ", ".join(chosen + ["ids from content"] * (not columns.id)))

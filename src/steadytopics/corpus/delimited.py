@@ -19,11 +19,15 @@ HEAD_CHARACTERS = 1 << 20
 
 
 def read_delimited(file: File, expected: set[str]) -> Iterator[Table]:
+    yield Table(file.name, grid_records(read_rows(file, expected), expected, file.name), "line")
+
+
+def read_rows(file: File, expected: set[str]) -> Iterator[Row]:
+    """Each row's line number and cells. `expected` has the plain names that a header may have."""
     lines = file.lines()
     head = _head(lines)
     delimiter = _delimiter(head, expected)
-    rows = _delimited_rows(chain(head, lines), delimiter, _quoting(head, delimiter), file.name)
-    yield Table(file.name, grid_records(rows, expected, file.name), "line")
+    return _delimited_rows(chain(head, lines), delimiter, _quoting(head, delimiter), file.name)
 
 
 def is_table(file: File, expected: set[str]) -> bool:

@@ -1,4 +1,4 @@
-"""From the rows of a spreadsheet to records, past titles above the header and blank rows."""
+"""From the rows of a spreadsheet to records, past titles, units, totals and blank rows."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +14,9 @@ Row = tuple[int, Sequence[str]]
 HEAD_ROWS = 30
 TITLE_ROWS = 5
 NUMBER_OR_DATE = re.compile(r"\d[\d\s.,:/T-]*")
+UNIT = re.compile(r"[(\[].{1,6}[)\]]|[-–%€$£¥]|EUR|USD|GBP")
+TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|totale|totaal|итого|合計|合计):?", re.IGNORECASE)
+FIGURE = re.compile(r"=.*|\W*\d[\d\W]*")
 
 
 def is_header(cells: Sequence[str], expected: set[str]) -> bool:
@@ -36,8 +39,11 @@ def grid_records(rows: Iterable[Row], expected: set[str], name: str) -> Iterator
         if start:
             log.info("Skipped %d row(s) above the header of %s.", start, name)
         del head[: start + 1]
+        if head and _is_units(head[0][1]):
+            log.info("Skipped the row of units under the header of %s.", name)
+            del head[0]
     names = _column_names(header)
-    for number, cells in chain(head, rows):
+    for number, cells in _without_footer(chain(head, rows), name):
         if any(map(str.strip, cells[len(names) :])):
             raise SteadyTopicsError(
                 f"{name}, line {number} has {len(cells)} cells under a header of {len(names)}. "
@@ -47,9 +53,32 @@ def grid_records(rows: Iterable[Row], expected: set[str], name: str) -> Iterator
             yield number, {name: cell or None for name, cell in zip_longest(names, cells[: len(names)])}
 
 
+def _is_units(cells: Sequence[str]) -> bool:
+    """Only some columns have units, and the first, which labels the rows, is not among them."""
+    return not cells[0].strip() and all(map(UNIT.fullmatch, _filled(cells)))
+
+
+def _without_footer(rows: Iterator[Row], name: str) -> Iterator[Row]:
+    """The last row may be of totals, or close the Markdown fence that the table was pasted in."""
+    if (last := next(rows, None)) is None:
+        return
+    for row in rows:
+        yield last
+        last = row
+    label, *figures = _filled(last[1])
+    if label == "```" or (figures and TOTAL.fullmatch(label) and all(map(FIGURE.fullmatch, figures))):
+        log.info("Skipped the last row of %s, which starts with %r.", name, label)
+    else:
+        yield last
+
+
+def _filled(cells: Sequence[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
 def _header_position(head: list[Sequence[str]], expected: set[str]) -> int | None:
     """Titles and notes above a table fill fewer cells than its header does."""
-    filled = [sum(bool(cell.strip()) for cell in cells) for cells in head]
+    filled = [len(_filled(cells)) for cells in head]
     full = [position for position, count in enumerate(filled) if 2 * count > max(filled)]
     for position in full:
         fullest_yet = max(filled[:position], default=0) < filled[position]

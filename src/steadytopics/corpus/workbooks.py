@@ -13,6 +13,7 @@ from steadytopics.errors import SteadyTopicsError
 from steadytopics.progress import log
 
 FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,9})(\d{1,12})"[^<>/]*>')
+REPEATS = re.compile(rb"""[^<>]*number-(?:rows|columns)-repeated=["'](\d{1,12})""")
 
 
 def read_workbook(file: File, expected: set[str]) -> Iterator[Table]:
@@ -44,6 +45,8 @@ def read_workbook(file: File, expected: set[str]) -> Iterator[Table]:
 def _check_extent(file: File) -> None:
     """A sheet is loaded as a full grid, so one stray cell in a far corner would need gigabytes."""
     with file.open_zip() as archive:
+        if "content.xml" in archive.namelist():
+            file.check_unpacked(_written_out(archive.read("content.xml")))
         for member in archive.namelist():
             cells = FILLED_CELL.findall(archive.read(member)) if member.startswith("xl/worksheets/") else []
             height = max((int(row) for _, row in cells), default=0)
@@ -53,6 +56,20 @@ def _check_extent(file: File) -> None:
                     f"{file.name} has a sheet of {height:,} rows by {width:,} columns, over the limit of "
                     f"{limits.SHEET_CELLS:,} cells. Delete any stray cells, or save it as CSV."
                 )
+
+
+def _written_out(content: bytes) -> int:
+    """The size of an OpenDocument's filled cells, with each repeated as often as it and its row say."""
+
+    def repeats(element: bytes) -> int:
+        return int(match[1]) if (match := REPEATS.match(element)) else 1
+
+    return sum(
+        repeats(row) * repeats(cell) * len(cell)
+        for row in content.split(b"<table:table-row")
+        for cell in row.split(b"<table:table-cell")
+        if b"office:value-type" in cell
+    )
 
 
 def _column_number(letters: bytes) -> int:
