@@ -122,7 +122,8 @@ class Version:
 
     def rows_of(self, ids: Sequence[str]) -> np.ndarray:
         wanted = pl.DataFrame({"id": [str(id) for id in ids]}, schema={"id": pl.String})
-        found = wanted.join(self.catalog.select("id").with_row_index(), "id", "left", maintain_order="left")
+        known = self.catalog.select("id").with_row_index().filter(pl.col("id").is_in(wanted["id"].implode()))
+        found = wanted.join(known, "id", "left", maintain_order="left")
         if unknown := found.filter(pl.col("index").is_null())["id"].to_list():
             more = f" (nor {len(unknown) - 1} more)" if len(unknown) > 1 else ""
             raise SteadyTopicsError(f"There is no document {unknown[0]!r}{more}. `documents` lists the ids.")
