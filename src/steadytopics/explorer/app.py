@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
@@ -16,10 +17,14 @@ from steadytopics.explorer.guard import Guard
 from steadytopics.explorer.routes import clusters, documents, jobs, mending, topics, updating, versions
 from steadytopics.explorer.workspace import Workspace
 
+READING_THREADS = 2
+
 
 def create_app(workspace: Workspace) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        # Python runs one thread at a time, so more would only take turns away from a running update.
+        current_default_thread_limiter().total_tokens = READING_THREADS
         yield
         workspace.close()
 

@@ -3,9 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from itertools import accumulate
 from typing import TypeVar
-from unicodedata import east_asian_width
 
 from steadytopics.model.browsing import is_unspaced, search_terms
 
@@ -13,6 +11,8 @@ Label = TypeVar("Label")
 COLOURED_CHARACTERS = 100_000
 EXCERPT_LETTERS = 240
 _LEAD_CHARACTERS = 50
+_LONGEST_WORD = 20
+_WIDE = re.compile("[\u2e80-\ud7af\uf900-\ufaff\uff01-\uff60]")
 
 
 def pieces(text: str, spans: Iterable[tuple[int, int, Label]]) -> list[tuple[str, Label | None]]:
@@ -28,13 +28,13 @@ def pieces(text: str, spans: Iterable[tuple[int, int, Label]]) -> list[tuple[str
 
 def width_of(text: str) -> int:
     """In Latin letters. Those of Chinese, Japanese and Korean are twice as wide."""
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(letter) in "WF") for letter in text)
+    return len(text) + len(_WIDE.findall(text))
 
 
 def shortened(text: str, letters: int) -> str:
-    if width_of(text) <= letters:
+    if width_of(text[: letters + 1]) <= letters:
         return text
-    return text[: bisect_left(list(accumulate(map(width_of, text[:letters]))), letters)] + "…"
+    return text[: bisect_left(range(letters), letters, key=lambda end: width_of(text[:end])) - 1] + "…"
 
 
 def matcher(query: str) -> re.Pattern[str] | None:
@@ -54,12 +54,12 @@ def excerpt(text: str, title: str, matcher: re.Pattern[str] | None) -> list[tupl
     start = max(0, found.start() - _LEAD_CHARACTERS) if found else 0
     passage = " ".join(text[start : start + 4 * EXCERPT_LETTERS].split())
     if start:
-        passage = "…" + re.sub(r"^\S{0,20} ", "", passage)
+        passage = "…" + passage[passage.find(" ", 0, _LONGEST_WORD) + 1 :]
     elif not found and title.endswith("…") and passage.startswith(title[:-1]):
-        # The document has no title but its opening words, so carry on from them.
-        passage = "…" + passage.removeprefix(title[:-1])
+        # The document has no title but its opening words, so carry on from the last of them.
+        passage = "…" + passage[title.rfind(" ", -_LONGEST_WORD) + 1 or len(title) - 1 :]
     elif not found and passage == title:
         passage = ""
     if width_of(passage) > EXCERPT_LETTERS:
-        passage = re.sub(r" \S{0,20}…$", "…", shortened(passage, EXCERPT_LETTERS))
+        passage = re.sub(rf" \S{{0,{_LONGEST_WORD}}}…$", "…", shortened(passage, EXCERPT_LETTERS))
     return pieces(passage, [(*match.span(), True) for match in matcher.finditer(passage)] if matcher else [])

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader
 
@@ -50,7 +50,6 @@ def _environment(offline: bool) -> Environment:
         "kept": percent,
         "some": some,
         "colour": _colour_class,
-        "field": quote,  # Forms rewrite line breaks, and an id can have any character.
     }
     templates.globals |= {
         "offline": offline,

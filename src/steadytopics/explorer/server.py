@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -49,6 +50,8 @@ def server_for(workspace: Workspace) -> uvicorn.Server:
 
 def serve(workspace: Workspace, port: int | None, announce: Callable[[str], None]) -> None:
     """Serve until interrupted. `announce` is given the address once it accepts connections."""
+    # An update gives up Python's lock at every array operation, and waits this long to get it back.
+    sys.setswitchinterval(0.0002)
     with listening(port) as listener, suppress(KeyboardInterrupt):
         announce(address(listener))
         server_for(workspace).run([listener])

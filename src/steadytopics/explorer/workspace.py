@@ -71,8 +71,9 @@ class Workspace:
         with self._lock:
             if self.job and self.busy:
                 raise SteadyTopicsError(f"“{self.job.title}” is still running. Wait for it, or cancel it.")
-            job = self.job = Job(title, work, finish)
+            job = Job(title, work, finish)
             job.start()
+            self.job = job
         return job
 
     def warm_soon(self) -> None:

@@ -38,8 +38,9 @@ def search(
         rows = rows[np.isin(rows, values(version, name).filter(value=str(value))["row"].to_numpy())]
     if not query.strip():
         return rows
-    keys = _matching_keys(version, query)
-    return np.searchsorted(version.keys, keys[np.isin(keys, version.keys[rows])])
+    terms = search_terms(query)
+    keys = _matching_keys(version, terms)
+    return np.searchsorted(version.keys, _ranked(version, keys[np.isin(keys, version.keys[rows])], terms))
 
 
 def search_terms(query: str) -> list[str]:
@@ -51,16 +52,33 @@ def is_unspaced(term: str) -> bool:
     return bool(re.search(f"[{UNSPACED}]", term))
 
 
-def _matching_keys(version: Version, query: str) -> np.ndarray:
-    """Every term must occur. Terms are quoted, so nothing in a query is an operator."""
-    terms = search_terms(query)
-    unspaced = [term for term in terms if is_unspaced(term)]
-    quoted = " ".join('"' + term.replace('"', '""') + '"' for term in terms if term not in unspaced)
-    source = (
-        "SELECT rowid FROM search WHERE search MATCH ?" if quoted else "SELECT key FROM texts WHERE ? = ''"
+def _quoted(terms: list[str]) -> list[str]:
+    """Those that the index can find. In quotes, nothing is an operator."""
+    return ['"' + term.replace('"', '""') + '"' for term in terms if not is_unspaced(term)]
+
+
+def _matching_keys(version: Version, terms: list[str]) -> np.ndarray:
+    """Of the documents that have every term."""
+    unspaced, quoted = list(filter(is_unspaced, terms)), " ".join(_quoted(terms))
+    source = "search WHERE search MATCH ?" if quoted else "texts WHERE ? = ''"
+    sql = f"SELECT json_group_array(rowid) FROM {source}" + " AND instr(title || ' ' || text, ?)" * len(
+        unspaced
     )
-    sql = source + " AND instr(title || ' ' || text, ?)" * len(unspaced) + " ORDER BY rank" * bool(quoted)
-    return np.array(version.file.rows(sql, quoted, *unspaced) if terms else [], np.int64).ravel()
+    return np.array(json.loads(version.file.rows(sql, quoted, *unspaced)[0][0]) if terms else [], np.int64)
+
+
+def _ranked(version: Version, keys: np.ndarray, terms: list[str]) -> np.ndarray:
+    """By BM25. It gives no weight to a term that half the documents have, so those are not scored."""
+    count = "SELECT count(*) FROM search WHERE search MATCH ?"
+    telling = [t for t in _quoted(terms) if 0 < version.file.rows(count, t)[0][0] < len(version.keys) / 2]
+    if not telling or not len(keys):
+        return keys
+    # The plus stops SQLite from running the search once for each key.
+    sql = """SELECT rowid FROM search WHERE search MATCH ? AND +rowid IN (SELECT value FROM json_each(?))
+             ORDER BY bm25(search), rowid"""
+    return np.array(
+        [key for (key,) in version.file.rows(sql, " ".join(telling), str(keys.tolist()))], np.int64
+    )
 
 
 def metadata(version: Version) -> pl.DataFrame:

@@ -2,7 +2,6 @@
 
 import re
 from typing import Annotated, Literal
-from urllib.parse import unquote
 
 from fastapi import APIRouter, Form, Response
 
@@ -13,7 +12,7 @@ from steadytopics.model.changes import Changes
 
 router = APIRouter()
 Text = Annotated[str, Form()]
-DocumentIds = Annotated[list[str], Form(default_factory=list)]
+DocumentIds = Annotated[list[str], Form(alias="document", default_factory=list)]
 
 
 @router.get("/mend")
@@ -58,9 +57,8 @@ def retire(visit: Visit, id: int) -> Response:
 
 
 @router.post("/topics")
-def add_topic(visit: Visit, document: DocumentIds, words: Text = "") -> Response:
-    seeds, examples = _listed(words), list(map(unquote, document))
-    if not seeds and not examples:
+def add_topic(visit: Visit, examples: DocumentIds, words: Text = "") -> Response:
+    if not (seeds := _listed(words)) and not examples:
         raise SteadyTopicsError("A topic needs a start. Give seed words, or tick some example documents.")
     return visit.start("Start a topic", lambda: _new_topic(visit.model.add_topic(seeds, examples)))
 
@@ -73,8 +71,8 @@ def add_stop_words(visit: Visit, words: Text = "") -> Response:
 
 
 @router.post("/move")
-def move(visit: Visit, document: DocumentIds, topic: Annotated[int, Form()]) -> Response:
-    if not (ids := list(map(unquote, document))):
+def move(visit: Visit, ids: DocumentIds, topic: Annotated[int, Form()]) -> Response:
+    if not ids:
         raise SteadyTopicsError("No document was chosen. Tick those to move.")
     destination = url("/document", id=ids[0]) if len(ids) == 1 else f"/topics/{topic}"
     return visit.change(f"Move to topic {topic}", lambda: visit.model.move(ids, topic), destination)
