@@ -69,6 +69,34 @@ def test_a_known_id_with_new_text_is_replaced(hobbies):
     assert hobbies.texts(["garden-0-0"]) == [SUBJECTS["music"]]
 
 
+def test_passages_are_replaced_and_removed_with_their_document():
+    long = [{"id": subject, "text": f"{words.capitalize()}. " * 4} for subject, words in SUBJECTS.items()]
+    model = TopicModel(3).fit(long, passage_words=12)
+    model.move(["garden#4"], 0)
+    model.update(
+        [
+            {"id": "garden", "text": f"{SUBJECTS['garden'].capitalize()}. " * 2},
+            {"id": "chess", "text": "rook"},
+        ]
+    )
+    model.remove(["music", "space", "baking", "sailing#1"])
+    assert sorted(model.documents()["id"]) == [
+        "chess",
+        "garden#1",
+        "garden#2",
+        "sailing#2",
+        "sailing#3",
+        "sailing#4",
+    ]
+
+
+def test_a_recorded_difference_equals_a_measured_one(hobbies, hobbies_path):
+    hobbies.update([*articles("space", seed=1), {"id": "garden-0-0", "text": "comet"}])
+    measured = hobbies.retire(0)
+    assert len(measured.moved) and TopicModel.open(hobbies_path).diff().to_dict() == measured.to_dict()
+    assert hobbies.diff(1, 3).replaced == 1
+
+
 def test_a_dry_run_shows_the_update_and_leaves_the_file_alone(hobbies, hobbies_path):
     new, before = articles("space garden", seed=1), hobbies_path.read_bytes()
     preview = hobbies.update(new, dry_run=True)

@@ -1,5 +1,7 @@
 """The `steadytopics` command."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -51,6 +53,9 @@ for panel, commands in _COMMANDS.items():
 def main(arguments: Sequence[str] | None = None) -> None:
     # No sum here goes through BLAS's threads, and starting them costs time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage. Looking for some, now and at exit, is a tenth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="steadytopics")
     except SteadyTopicsError as error:

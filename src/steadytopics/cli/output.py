@@ -23,8 +23,12 @@ _FORMULA, _NUMBER = r"^\s*[=+\-@＝＋－＠]|^[\t\r]", r"^-\d+(\.\d+)?$"
 
 
 def check_output(path: Path | None, inputs: Sequence[Path] | None = None) -> None:
-    """Refuse to write results over a model or over the input."""
-    if path is None or not path.is_file():
+    """Refuse to write results over a model or over the input, or where they cannot go."""
+    if path is None:
+        return
+    if path.is_dir() or not path.parent.is_dir():
+        raise SteadyTopicsError(f"Cannot write to {path}. Name a file in a folder that exists.")
+    if not path.is_file():
         return
     with path.open("rb") as file:
         is_database = file.read(15) == b"SQLite format 3"

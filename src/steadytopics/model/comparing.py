@@ -1,33 +1,19 @@
 """Measuring the changes between two versions, of one model or of two unrelated ones."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from steadytopics.analysis.drift import DRIFTED, drift
 from steadytopics.analysis.quality import left_out_perplexity
 from steadytopics.inference.tokens import Tokens, compact, positions
 from steadytopics.model.changes import Changes
+from steadytopics.model.differences import moves, topic_changes
 from steadytopics.stability import measures
 from steadytopics.stability.labels import UNASSIGNED, relabelled
-from steadytopics.store.records import Topic
 from steadytopics.store.version import Version
 
 PROBE_TOKENS = 40_000
 PROBE_PART = 0.05  # Of the collection, at most: leaving out more would change the topics being measured.
-_TOPIC_CHANGES: dict[str, Any] = {
-    "id": pl.Int64,
-    "name": pl.String,
-    "status": pl.String,
-    "documents_before": pl.Int64,
-    "documents": pl.Int64,
-    "gained": pl.List(pl.String),
-    "lost": pl.List(pl.String),
-    "drift": pl.Float64,
-    "drifted": pl.Boolean,
-}
 
 
 def compare(before: Version, after: Version, *, related: bool = True) -> Changes:
@@ -45,11 +31,10 @@ def compare(before: Version, after: Version, *, related: bool = True) -> Changes
     old_topics, new_topics = _matched_tokens(
         before.state.tokens.take(old_rows), after.state.tokens.take(new_rows), places
     )
-    earlier = {topic.id: topic for topic in before.topics}
-    later = dict(sorted(zip(new_ids.tolist(), after.topics, strict=True), key=lambda item: item[0]))
     representative = np.isin(before.keys[old_rows], [key for t in before.topics for key in t.representatives])
-    moved = np.flatnonzero((old_labels != new_labels) & (old_labels != UNASSIGNED))
-    ends = pl.DataFrame({"from": old_labels[moved], "to": new_labels[moved]}).cast(pl.Int64)
+    ends = (
+        pl.Series(labels, dtype=pl.Int64).replace(UNASSIGNED, None) for labels in (old_labels, new_labels)
+    )
 
     return Changes(
         before.number,
@@ -61,35 +46,15 @@ def compare(before: Version, after: Version, *, related: bool = True) -> Changes
         new_words=len(after.vocabulary) - int(np.count_nonzero(places >= 0)),
         document_stability=measures.document_stability(old_labels, new_labels),
         keyword_stability=measures.keyword_stability(
-            *({id: topic.keywords for id, topic in topics.items()} for topics in (earlier, later))
+            {topic.id: topic.keywords for topic in before.topics},
+            {id: topic.keywords for id, topic in zip(new_ids.tolist(), after.topics, strict=True)},
         ),
         token_stability=measures.token_stability(old_ids[old_topics], new_ids[new_topics]),
         representative_stability=measures.representative_stability(old_labels, new_labels, representative),
         **_perplexities(before, after, old_rows, new_rows, places),
-        topics=pl.DataFrame(
-            [_topic_change(id, earlier.get(id), later.get(id)) for id in sorted(earlier | later)],
-            _TOPIC_CHANGES,
-        ),
-        moved=after.catalog[new_rows[moved]].select(
-            "id", "title", ends["from"], ends["to"].replace(UNASSIGNED, None)
-        ),
+        topics=topic_changes(before.topics, after.topics, new_ids.tolist()),
+        moved=moves(after, new_rows, *ends),
     )
-
-
-def _topic_change(id: int, old: Topic | None, new: Topic | None) -> dict[str, object]:
-    old_words, new_words = (topic.keywords if topic else [] for topic in (old, new))
-    distance = drift(new.reference, new.signature) if new else 0.0
-    return {
-        "id": id,
-        "name": new.name if new else old and old.name,
-        "status": "kept" if old and new else "new" if new else "ended",
-        "documents_before": old.documents if old else 0,
-        "documents": new.documents if new else 0,
-        "gained": [word for word in new_words if word not in old_words],
-        "lost": [word for word in old_words if word not in new_words],
-        "drift": distance,
-        "drifted": distance > DRIFTED,
-    }
 
 
 def _word_places(old: list[str], new: list[str]) -> np.ndarray:

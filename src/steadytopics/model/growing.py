@@ -40,11 +40,11 @@ def updated(
     replaced = np.zeros(0, np.int64)
     if documents is not None:
         documents, replaced = _news(version, documents)
-        if not len(documents) and contents.requests == version.requests and not options.release:
+        if not (documents or len(replaced) or contents.requests != version.requests or options.release):
             return None
-    if documents:
-        # Adding comes first, so that the topics are still there to start from if every text is replaced.
-        contents = _without_rows(_with_documents(transaction, contents, documents), replaced)
+    if documents:  # Before removing, so that there are topics to start from even if every text is replaced.
+        contents = _with_documents(transaction, contents, documents)
+    contents = _without_rows(contents, replaced)
     check_size(
         len(contents.catalog), len(contents.vocabulary), len(version.topics) + (options.new_topics or 0)
     )
@@ -74,10 +74,17 @@ def _with_documents(transaction: Transaction, contents: Contents, documents: Doc
 
 def removed(version: Version, ids: Sequence[str]) -> tuple[Contents, np.ndarray]:
     """The contents without these documents, and the labels that the others had."""
-    rows = np.unique(version.rows_of(ids))
-    contents = _without_rows(Contents.of(version), rows)
-    requests = forgetting(contents.requests, set(map(str, ids)))
-    return replace(contents, requests=requests), np.delete(version.state.labels, rows)
+    stored = version.catalog["id"]
+    wholes = _wholes(stored) if version.record.reading["passage_words"] else stored
+    passages = stored.filter(wholes.is_in(ids))
+    others = set(ids) - set(wholes.filter(wholes.is_in(ids)))
+    rows = np.unique(version.rows_of([*passages, *sorted(others)]))
+    return _without_rows(Contents.of(version), rows), np.delete(version.state.labels, rows)
+
+
+def _wholes(ids: pl.Series) -> pl.Series:
+    """The id of the document that each passage was cut from."""
+    return ids.str.replace(r"#\d+$", "")
 
 
 def _without_rows(contents: Contents, rows: np.ndarray) -> Contents:
@@ -88,7 +95,10 @@ def _without_rows(contents: Contents, rows: np.ndarray) -> Contents:
     if not state.tokens.lengths.any():
         raise SteadyTopicsError("That would leave no document with usable words. Keep some, or fit anew.")
     catalog, waiting = contents.catalog.filter(stays), contents.waiting.filter(stays)
-    return _without_unused_words(replace(contents, state=state, catalog=catalog, waiting=waiting))
+    gone = contents.catalog["id"][rows]
+    requests = forgetting(contents.requests, set(gone.filter(~gone.is_in(catalog["id"].implode()))))
+    contents = replace(contents, state=state, catalog=catalog, waiting=waiting, requests=requests)
+    return _without_unused_words(contents)
 
 
 def without_words(contents: Contents, kept: np.ndarray) -> Contents:
@@ -111,8 +121,12 @@ def _news(version: Version, documents: Documents) -> tuple[Documents, np.ndarray
     fresh = matched["fingerprint"].ne_missing(matched["stored"])
     if repeated := len(fresh) - fresh.sum():
         log.info("%s documents are already in the model.", f"{repeated:,}")
-    replaced = matched.filter(fresh)["index"].drop_nulls().sort().to_numpy().astype(np.int64)
-    return documents.take(np.flatnonzero(fresh)), replaced
+    replaced = matched.filter(fresh)["index"].drop_nulls().to_numpy()
+    if documents.reading.passage_words:  # A new text may have fewer passages than the old one had.
+        given, stored = matched["id"], known["id"]
+        stale = _wholes(stored).is_in(_wholes(given).implode()) & ~stored.is_in(given.implode())
+        replaced = np.concatenate([replaced, stale.arg_true()])
+    return documents.take(np.flatnonzero(fresh)), np.sort(replaced).astype(np.int64)
 
 
 def _policy(version: Version, options: UpdateOptions) -> Policy:

@@ -14,6 +14,7 @@ from steadytopics.corpus.reading import Reading
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.model import tables
 from steadytopics.model.changes import Changes
+from steadytopics.model.differences import recorded
 from steadytopics.model.scheduling import on_cluster
 from steadytopics.model.settings import DEFAULT_SEED, Settings, at_least, count_or_auto
 from steadytopics.model.snapshot import Snapshot, threaded
@@ -266,25 +267,21 @@ class TopicModel(Snapshot):
         """The model as it was at `version`, or as the file has it now."""
         return Snapshot(self._read(version), self.threads)
 
-    @threaded
     def diff(self, before: int | None = None, after: int | None = None) -> Changes:
         """What changed between two versions: by default, the present one and the one before."""
-        from steadytopics.model.comparing import compare
-
         later = self._read(after)
         if before is None:
             before = max(
                 (number for number in self._file.versions() if number < later.number), default=later.number
             )
         earlier = self._read(before)
-        return later.memo(("changes since", before), lambda: compare(earlier, later))
+        return later.memo(
+            ("changes since", before), lambda: recorded(earlier, later) or self._measure(earlier, later)
+        )
 
-    @threaded
     def compare(self, other: Snapshot) -> Changes:
         """How an unrelated model differs, once its topics are aligned with these and given their ids."""
-        from steadytopics.model.comparing import compare
-
-        return compare(self._version, other._version, related=False)
+        return self._measure(self._version, other._version, related=False)
 
     def revert(self, version: int | None = None) -> None:
         """Return exactly to `version`, or undo the last change. This too makes a new version."""
@@ -323,6 +320,12 @@ class TopicModel(Snapshot):
         found = self._recent(names[number or max(names)])
         return self._version if self._version.record == found.record else found
 
+    @threaded
+    def _measure(self, before: Version, after: Version, related: bool = True) -> Changes:
+        from steadytopics.model.comparing import compare
+
+        return compare(before, after, related=related)
+
     def _found(self, make: Callable[[Transaction], "Contents"]) -> Self:
         from steadytopics.model.describing import described
         from steadytopics.store.contents import write
@@ -337,7 +340,6 @@ class TopicModel(Snapshot):
 
     def _change(self, action: str, make: Callable[[Version, Transaction], "Contents | None"]) -> Changes:
         """Start from the file's present version, which another process may have moved on."""
-        from steadytopics.model.comparing import compare
         from steadytopics.model.describing import described
         from steadytopics.store.contents import write
 
@@ -345,7 +347,7 @@ class TopicModel(Snapshot):
             before = after = self._read()
             if contents := make(before, changes):
                 after = write(changes, described(contents), before)
-            result = after.memo(("changes since", before.number), lambda: compare(before, after))
+            result = after.memo(("changes since", before.number), lambda: self._measure(before, after))
             if contents:
                 changes.add_version(after, action=action, summary=result.figures())
         self._pinned = after
