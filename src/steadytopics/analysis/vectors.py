@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, diags_array
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.factorisation import hashed_factor
+from steadytopics.inference.tokens import document_frequencies
 from steadytopics.stability.state import State, has_words
 
 DEFAULT_KIND = "context-sums"
@@ -61,7 +62,7 @@ class VectorSpace:
         to appear beside it.
         """
         contexts = self._word_contexts
-        discounts = 1 + _DOUBTED_DOCUMENTS / np.maximum(_frequencies(self._state.tokens.counts), 1)
+        discounts = 1 + _DOUBTED_DOCUMENTS / np.maximum(document_frequencies(self._state.tokens.counts), 1)
         return nearest(contexts, contexts[word], count, word, lengths=row_lengths(contexts) * discounts)
 
     @cached_property
@@ -80,7 +81,7 @@ def word_contexts(counts: csr_array, mixtures: np.ndarray) -> np.ndarray:
     described by their mixtures and by the main axes of their wording, which keep apart what too few
     topics would lump together.
     """
-    rarity = (_frequencies(counts) + _ADDED_DOCUMENTS).astype(float32) ** -0.5
+    rarity = (document_frequencies(counts) + _ADDED_DOCUMENTS).astype(float32) ** -0.5
     weights = _log_counts(counts) @ diags_array(rarity)
     weights = diags_array(weights.power(2).sum(axis=1) ** -0.5) @ weights
     wording = unit_rows(_centred(weights @ _main_axes(weights[:AXIS_DOCUMENTS])))
@@ -156,8 +157,3 @@ def highest(scores: np.ndarray, count: int) -> np.ndarray:
 
 def _log_counts(counts: csr_array) -> csr_array:
     return csr_array((np.log1p(counts.data, dtype=float32), counts.indices, counts.indptr), counts.shape)
-
-
-def _frequencies(counts: csr_array) -> np.ndarray:
-    """In how many documents each word is."""
-    return np.bincount(counts.indices, minlength=counts.shape[1])

@@ -65,16 +65,25 @@ class Block:
     def each(self, function: Callable[..., Any], *rows: np.ndarray) -> list[Any]:
         return [function(self, *rows)]
 
+    def in_pieces(self, function: Callable[[np.ndarray, np.ndarray], Any]) -> list[Any]:
+        """`function(rows, document_topic[rows])` for some rows at a time, without the whole table."""
+
+        def piece(first: int, last: int) -> Any:
+            counts = np.zeros((last - first, LANES, len(self._sizes)), np.int32)
+            sampler.count_document_topics(self._bundles, first, last, counts)
+            rows = self._bundles.documents.ravel()[: len(self.lengths)][first * LANES : last * LANES]
+            return function(rows, counts.reshape(-1, len(self._sizes))[: len(rows)])
+
+        return over_rows(piece, self._bundles.offsets)
+
     def document_topic(self) -> np.ndarray:
         """(documents, topics) int32: how many tokens of each document are in each topic."""
         counts = np.zeros((len(self.lengths), len(self._sizes)), np.int32)
-        over_rows(
-            lambda *ends: sampler.count_document_topics(self._bundles, *ends, counts), self._bundles.offsets
-        )
+        self.in_pieces(counts.__setitem__)
         return counts
 
     def tally(self) -> Tally:
-        return Tally.of(self.document_topic())
+        return Tally.merged(self.in_pieces(lambda _, counts: Tally.of(counts)))
 
     def topics(self) -> np.ndarray:
         """The topic of each token, in the order of `Tokens`."""

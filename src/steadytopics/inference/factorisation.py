@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from steadytopics.inference.kernels import in_parallel, kernel, over_rows
 from steadytopics.inference.lanes import LANES, aligned_zeros, as_lanes, load, spread, store
 from steadytopics.inference.noise import uniform
+from steadytopics.inference.tokens import document_frequencies
 
 _GRAM_ROWS = 2048
 
@@ -17,7 +18,7 @@ _GRAM_ROWS = 2048
 def tf_idf(counts: csr_array) -> csr_array:
     """Logarithmic counts times inverse document frequency, in rows of unit length."""
     documents = counts.shape[0]
-    frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
+    frequencies = document_frequencies(counts)
     rarity = (1 + np.log((1 + documents) / (1 + frequencies))).astype(float32)
     logarithms = np.log(np.arange(1, counts.data.max(initial=0) + 1)).astype(float32)
     weights = (1 + logarithms[counts.data - 1]) * rarity[counts.indices]

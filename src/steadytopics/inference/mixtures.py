@@ -23,9 +23,9 @@ def word_probabilities(word_topic: np.ndarray, beta: float) -> np.ndarray:
     return (word_topic.astype(float32, copy=False) + float32(beta)) / totals.astype(float32)
 
 
-def mixtures_of(topic_counts: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+def mixtures_of(topic_counts: np.ndarray, alpha: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """theta, as (documents, topics) float32, from each document's tokens in each topic."""
-    smoothed = topic_counts.astype(float32, copy=False) + alpha
+    smoothed = np.add(topic_counts, alpha, out=out, dtype=float32)
     smoothed /= smoothed.sum(axis=1, keepdims=True)
     return smoothed
 
@@ -56,9 +56,10 @@ class Inferrer:
         over_rows(infer, counts.indptr * np.int64(10))
         return result
 
-    def mixtures(self, counts: csr_array, pull: np.ndarray | None = None) -> np.ndarray:
+    def mixtures(self, counts: csr_array, pull: np.ndarray | None = None, rounds: int = ROUNDS) -> np.ndarray:
         """theta for each row. A pull moves tokens, but is not itself counted in the mixture."""
-        return mixtures_of(self.topic_counts(counts, pull), self.alpha)
+        expected = self.topic_counts(counts, pull, rounds)
+        return mixtures_of(expected, self.alpha, out=expected)
 
 
 @kernel

@@ -117,7 +117,8 @@ def apply_moves(moves: np.ndarray, word_topic: np.ndarray, topic_sizes: np.ndarr
 
 @kernel
 def count_document_topics(bundles: Bundles, first: int, last: int, counts: np.ndarray) -> None:
-    offsets, words, topics, documents, _ = bundles
+    """`counts` is (last - first, 16, topics)."""
+    offsets, words, topics, _, _ = bundles
     for bundle in range(first, last):
         for slot in range(uint64(offsets[bundle]), uint64(offsets[bundle + 1])):
-            counts[documents[bundle, slot % uint64(LANES)], topics[slot]] += words[slot] != PADDING
+            counts[bundle - first, slot % uint64(LANES), topics[slot]] += words[slot] != PADDING

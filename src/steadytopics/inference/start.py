@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from steadytopics.inference.factorisation import Factorisation, column_lengths, cosines, hashed_factor, tf_idf
-from steadytopics.inference.tokens import Tokens, compact
+from steadytopics.inference.tokens import Tokens, compact, document_frequencies
 from steadytopics.inference.warm_up import WarmUp
 from steadytopics.progress import advance
 
@@ -35,7 +35,7 @@ def shrinking_starts(counts: csr_array, sizes: Sequence[int], word_keys: np.ndar
     spare = min(2 * topics, MOST_SPARE_TOPICS)
     stages = len(_FACTORISING) + len(_CLIMBING)
 
-    frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
+    frequencies = document_frequencies(counts)
     common = np.sort(np.argsort(-frequencies, kind="stable")[:FACTORISED_WORDS])
     factorisation = Factorisation(tf_idf(compact(counts[:, common])))
     words = hashed_factor(word_keys[common], topics + spare)

@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from steadytopics.inference.kernels import kernel, over_rows
+from steadytopics.inference.kernels import kernel, over_rows, using_threads
 from steadytopics.inference.noise import rekey, scramble, uniform
+
+_ENTRIES_AT_ONCE = 4_000_000
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
@@ -28,6 +30,21 @@ def compact(counts: csr_array) -> csr_array:
     """The one layout that kernels are compiled for."""
     parts = (part.astype(np.int32, copy=False) for part in (counts.data, counts.indices, counts.indptr))
     return csr_array(tuple(parts), shape=counts.shape)
+
+
+def row_totals(counts: csr_array) -> np.ndarray:
+    """`counts.sum(axis=1)`, which would first copy every count to a wider type."""
+    return (counts @ np.ones(counts.shape[1], counts.dtype)).astype(np.int64)
+
+
+def document_frequencies(counts: csr_array) -> np.ndarray:
+    """In how many documents each word is."""
+    frequencies = np.zeros(counts.shape[1], np.int64)
+    for start in range(0, counts.nnz, _ENTRIES_AT_ONCE):
+        frequencies += np.bincount(
+            counts.indices[start : start + _ENTRIES_AT_ONCE], minlength=len(frequencies)
+        )
+    return frequencies
 
 
 def row_keys(counts: csr_array, word_keys: np.ndarray) -> np.ndarray:
@@ -87,7 +104,8 @@ class Tokens:
     def word_topic(self, topic_count: int) -> np.ndarray:
         """(words, topics) int32: how many tokens of each word are in each topic."""
         table = np.zeros((self.counts.shape[1], topic_count), np.int32)
-        _tally(self.words(), self.topics, table)
+        with using_threads(1):
+            over_rows(lambda *ends: _tally(self.words(*ends), self._topics_of(*ends), table), self.offsets)
         return table
 
     def document_topic(self, topic_count: int) -> np.ndarray:
@@ -96,13 +114,21 @@ class Tokens:
         _tally(np.repeat(np.arange(len(self), dtype=np.int32), self.lengths), self.topics, table)
         return table
 
+    def _topics_of(self, first: int, last: int) -> np.ndarray:
+        return self.topics[self.offsets[first] : self.offsets[last]]
+
     def slots(self, rows: np.ndarray) -> np.ndarray:
         """Where the tokens of documents `rows` are in `topics`."""
         return positions(self.offsets[rows], self.lengths[rows])
 
     def take(self, rows: np.ndarray) -> "Tokens":
-        if len(rows) == len(self) and np.array_equal(rows, np.arange(len(self))):
-            return self
+        if np.array_equal(rows, np.arange(len(rows))):  # The leading documents need no copy.
+            first = slice(len(rows))
+            counts = csr_array(
+                (self.counts.data, self.counts.indices, self.counts.indptr[: len(rows) + 1]),
+                (len(rows), self.counts.shape[1]),
+            )
+            return Tokens(counts, self.lengths[first], self.keys[first], self._topics_of(0, len(rows)))
         return Tokens(
             compact(self.counts[rows]), self.lengths[rows], self.keys[rows], self.topics[self.slots(rows)]
         )

@@ -49,12 +49,17 @@ def compare(before: Version, after: Version, *, related: bool = True) -> Changes
             {topic.id: topic.keywords for topic in before.topics},
             {id: topic.keywords for id, topic in zip(new_ids.tolist(), after.topics, strict=True)},
         ),
-        token_stability=measures.token_stability(old_ids[old_topics], new_ids[new_topics]),
+        token_stability=measures.token_stability(old_topics, _columns(new_ids, old_ids)[new_topics]),
         representative_stability=measures.representative_stability(old_labels, new_labels, representative),
         **_perplexities(before, after, old_rows, new_rows, places),
         topics=topic_changes(before.topics, after.topics, new_ids.tolist()),
         moved=moves(after, new_rows, *ends),
     )
+
+
+def _columns(ids: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Where each id is, or a column past the last. There is one for each token, so they are narrow."""
+    return np.where(np.isin(ids, among), np.searchsorted(among, ids), len(among)).astype(np.uint16)
 
 
 def _word_places(old: list[str], new: list[str]) -> np.ndarray:

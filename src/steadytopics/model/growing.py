@@ -10,6 +10,7 @@ from steadytopics.corpus.documents import Documents
 from steadytopics.corpus.vocabulary import count_words
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.limits import check_size
+from steadytopics.inference.tokens import document_frequencies
 from steadytopics.model import intake
 from steadytopics.model.requests import Pairs, as_wishes, forgetting, linked
 from steadytopics.progress import log
@@ -108,8 +109,7 @@ def without_words(contents: Contents, kept: np.ndarray) -> Contents:
 
 def _without_unused_words(contents: Contents) -> Contents:
     """Words and phrases that only removed documents had are part of their text, and go with it."""
-    counts = contents.state.tokens.counts
-    contents = without_words(contents, np.bincount(counts.indices, minlength=counts.shape[1]) > 0)
+    contents = without_words(contents, document_frequencies(contents.state.tokens.counts) > 0)
     words = [*contents.vocabulary, *contents.waiting["word"].unique()]
     return replace(contents, preprocessor=contents.preprocessor.with_phrases_in(words))
 

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from steadytopics.corpus.documents import Documents
 from steadytopics.corpus.vocabulary import Counted
-from steadytopics.inference.tokens import Tokens, row_keys
+from steadytopics.inference.tokens import Tokens, row_keys, row_totals
 from steadytopics.progress import log
 
 # The sampler sees at most this many times the length of a longish document, but never under the floor.
@@ -31,7 +31,7 @@ def waiting_words(counted: Counted, first_key: int) -> pl.DataFrame:
 
 def tokens_of(counts: csr_array, ids: pl.Series, hashes: np.ndarray, known: Tokens | None = None) -> Tokens:
     """Documents with the same words are sampled once, and a giant only in part. All get a mixture."""
-    keys, lengths = row_keys(counts, hashes), counts.sum(axis=1).astype(np.int64)
+    keys, lengths = row_keys(counts, hashes), row_totals(counts)
     if empty := np.count_nonzero(lengths == 0):
         log.info(
             "%s of %s documents have no usable words, and stay unassigned.", f"{empty:,}", f"{len(ids):,}"

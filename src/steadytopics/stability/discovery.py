@@ -11,7 +11,7 @@ from scipy.special import xlogy
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.factorisation import Factorisation, cosines, hashed_factor, tf_idf
-from steadytopics.inference.tokens import compact
+from steadytopics.inference.tokens import compact, document_frequencies
 from steadytopics.stability.state import State
 
 RATE_RATIO = 2.5  # How much commoner a rising word is in recent documents.
@@ -72,12 +72,9 @@ def _deserves_a_topic(state: State, rows: np.ndarray, words: np.ndarray, fewest:
 
 def _rising_words(state: State, recent: np.ndarray, lenient: bool) -> np.ndarray:
     """The words that are in surprisingly many recent documents, the most surprising first."""
-    counts, vocabulary = state.tokens.counts, len(state.word_topic)
-    new = np.bincount(counts[recent].indices, minlength=vocabulary)
-    earlier = np.repeat(
-        state.tokens.lengths[: state.settled] > 0, np.diff(counts.indptr[: state.settled + 1])
-    )
-    old = np.bincount(counts.indices[: len(earlier)][earlier], minlength=vocabulary)
+    counts = state.tokens.counts
+    new = document_frequencies(counts[recent])
+    old = document_frequencies(counts) - new - document_frequencies(counts[state.tokens.lengths == 0])
     if not new.any() or not old.any():
         return np.zeros(0, np.int64)
     share = new.sum() / (new.sum() + old.sum())

@@ -26,16 +26,19 @@ def fit(tokens: Tokens, priors: Priors, word_keys: np.ndarray, seed: int, sweeps
     """Fit as many topics as `priors` has, from the data-driven start."""
     start = starting_topics(tokens, len(priors.alpha), word_keys)
     probabilities, clock = word_probabilities(start, float(BETA)), first_clock(seed)
-    rough = Inferrer(probabilities, priors.alpha).topic_counts(tokens.counts, rounds=_ROUGH_ROUNDS)
-    chain = _chain(tokens.drawn(probabilities, mixtures_of(rough, priors.alpha), clock), priors, clock)
-    del rough
+    rough = Inferrer(probabilities, priors.alpha).mixtures(tokens.counts, rounds=_ROUGH_ROUNDS)
+    tokens = tokens.drawn(probabilities, rough, clock)
+    del rough  # This, and the chain below, are each a tenth of a large fit's memory.
+    chain = _chain(tokens, priors, clock)
     chain.priors = chain.evidence().fitted(priors)
     sampled = sample(chain, sweeps=sweeps)
     # The start's expected counts and the samples estimate the same mode, with unrelated errors. Their
     # mean halves what the seed can change.
     covered = start.sum(axis=1) / np.maximum(sampled.sum(axis=1), 1)
     word_topic = sampled * (1 - START_WEIGHT * covered)[:, None] + START_WEIGHT * start
-    return _labelled(_state(chain, on_grid(word_topic)))
+    state = _state(chain, on_grid(word_topic))
+    del chain, tokens
+    return _labelled(state)
 
 
 def fit_at_random(tokens: Tokens, priors: Priors, clock: int, sweeps: int = RANDOM_START_SWEEPS) -> State:

@@ -13,7 +13,7 @@ import numpy as np
 from steadytopics.inference.block import Block
 from steadytopics.inference.chain import Chain
 from steadytopics.inference.mixtures import mixtures_of
-from steadytopics.stability.labels import UNASSIGNED, label_scores, topic_mass
+from steadytopics.stability.labels import UNASSIGNED, label_scores, labels_of, topic_mass
 from steadytopics.stability.state import State, has_words
 
 FIRST_PULL = 1 / 16
@@ -47,13 +47,15 @@ class Holds:
 
 def held(state: State, holds: Holds) -> State:
     """Double the pull on each document that has slipped, until it is back or at its limit."""
-    counts, mixtures = state.tokens.counts, state.mixtures.copy()
+    counts, mixtures = state.tokens.counts, state.mixtures
     strengths = np.zeros(len(mixtures), np.float32)
     watched = (holds.topics != UNASSIGNED) & has_words(counts)
     for _ in range(_ROUNDS):
-        slipped = watched & (label_scores(mixtures, topic_mass(mixtures)).argmax(axis=1) != holds.topics)
+        slipped = watched & (labels_of(mixtures, topic_mass(mixtures), watched) != holds.topics)
         if not slipped.any():
             break
+        if mixtures is state.mixtures:
+            mixtures = mixtures.copy()
         lost = slipped & (strengths >= holds.limits)
         mixtures[lost] = state.mixtures[lost]  # A pull that failed should leave no trace.
         watched &= ~lost
@@ -64,7 +66,7 @@ def held(state: State, holds: Holds) -> State:
         some = counts[rows]
         pull = _pull(holds.topics[rows], strengths[rows] * some.sum(axis=1), state.topic_count)
         mixtures[rows] = state.inferrer.mixtures(some, pull)
-    return replace(state, mixtures=mixtures)
+    return state if mixtures is state.mixtures else replace(state, mixtures=mixtures)
 
 
 def steer(holds: Holds, other_mass: np.ndarray, chain: Chain) -> None:
@@ -79,17 +81,22 @@ def steer(holds: Holds, other_mass: np.ndarray, chain: Chain) -> None:
 
 def _whole_mass(alpha: np.ndarray, block: Block) -> np.ndarray:
     """In whole units, so that the blocks' sum does not depend on how documents are shared among them."""
-    mixtures = mixtures_of(block.document_topic(), alpha)
-    mixtures *= _MASS_UNITS
-    return mixtures.sum(axis=0, dtype=np.int64)
+
+    def mass(_: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        return (mixtures_of(counts, alpha) * _MASS_UNITS).sum(axis=0, dtype=np.int64)
+
+    return np.sum(block.in_pieces(mass), axis=0)
 
 
 def _strengthen(alpha: np.ndarray, mass: np.ndarray, block: Block, topics: np.ndarray) -> None:
-    scores = label_scores(mixtures_of(block.document_topic(), alpha), mass)
-    scores[np.arange(len(topics)), topics] /= STEERING_MARGIN
-    rows = np.flatnonzero((scores.argmax(axis=1) != topics) & (topics != UNASSIGNED))
+    def slipping(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        scores, held_in = label_scores(mixtures_of(counts, alpha), mass), topics[rows]
+        scores[np.arange(len(rows)), held_in] /= STEERING_MARGIN
+        return rows[(scores.argmax(axis=1) != held_in) & (held_in != UNASSIGNED)]
+
+    rows = np.concatenate(block.in_pieces(slipping))
     if not len(block.pull):
-        block.set_pull(np.zeros(scores.shape, np.float32))
+        block.set_pull(np.zeros((len(topics), len(alpha)), np.float32))
     own, lengths = (rows, topics[rows]), block.lengths[rows]
     block.pull[own] = np.clip(2 * block.pull[own], FIRST_PULL * lengths, USUAL_LIMIT * lengths)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 UNASSIGNED = -1
+_ROWS_AT_ONCE = 4096
 
 
 def topic_mass(mixtures: np.ndarray) -> np.ndarray:
@@ -17,7 +18,11 @@ def label_scores(mixtures: np.ndarray, mass: np.ndarray) -> np.ndarray:
 
 def labels_of(mixtures: np.ndarray, mass: np.ndarray, has_words: np.ndarray) -> np.ndarray:
     """l_d = argmax_k theta_dk / sum_i theta_ik, and `UNASSIGNED` for a document with no words."""
-    return np.where(has_words, label_scores(mixtures, mass).argmax(axis=1), UNASSIGNED).astype(np.int32)
+    labels = np.full(len(mixtures), UNASSIGNED, np.int32)
+    for start in range(0, len(mixtures), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        np.copyto(labels[rows], label_scores(mixtures[rows], mass).argmax(axis=1), where=has_words[rows])
+    return labels
 
 
 def relabelled(labels: np.ndarray, names: np.ndarray) -> np.ndarray:

@@ -55,7 +55,7 @@ def keyword_stability(
 
 def token_stability(before: np.ndarray, after: np.ndarray) -> float:
     """S_t (equation 3): the share of tokens that keep their topic."""
-    return document_stability(before, after)
+    return np.count_nonzero(before == after) / len(before) if len(before) else 1.0
 
 
 def representative_stability(before: np.ndarray, after: np.ndarray, representative: np.ndarray) -> float:

@@ -9,13 +9,23 @@ from scipy.sparse import csr_array
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.priors import Priors
-from steadytopics.inference.tokens import Tokens, compact, offsets_of
+from steadytopics.inference.tokens import Tokens, compact, offsets_of, row_totals
 from steadytopics.stability.state import State
 from steadytopics.store.codecs import pack_arrays, unpack_arrays
 from steadytopics.store.version import Version, decoded
 
 BLOCK_NUMBERS = 500_000  # Tokens and mixture cells in one block.
 PATCH_CELLS = 20_000_000
+_BLOCK_TYPES = {
+    "keys": np.int64,
+    "hashes": np.uint64,
+    "entries": np.int64,
+    "words": np.int32,
+    "counts": np.int32,
+    "lengths": np.int64,
+    "topics": np.uint16,
+    "mixtures": np.float32,
+}
 
 
 def sampler_fields(state: State) -> dict[str, Any]:
@@ -91,22 +101,24 @@ def read_state(version: Version) -> State:
     return state
 
 
+def _joined_blocks(version: Version) -> dict[str, np.ndarray]:
+    """Buffers grow in place, so the blocks are never in memory twice."""
+    buffers = {name: bytearray() for name in _BLOCK_TYPES}
+    for part in version.record.parts.blocks:
+        block = decoded(version.file, part, unpack_arrays)
+        for name, dtype in _BLOCK_TYPES.items():
+            buffers[name] += np.ascontiguousarray(block[name], dtype).data
+    return {name: np.frombuffer(buffers[name], dtype) for name, dtype in _BLOCK_TYPES.items()}
+
+
 def _assembled(version: Version) -> State:
     record, word_topic = version.record, read_word_topic(version)
-    stored = [decoded(version.file, name, unpack_arrays) for name in record.parts.blocks]
-
-    def joined(name: str, dtype: type) -> np.ndarray:
-        return np.concatenate([block.pop(name) for block in stored], dtype=dtype, casting="unsafe")
-
-    keys, starts = joined("keys", np.int64), offsets_of(joined("entries", np.int64)).astype(np.int32)
-    counts = csr_array(
-        (joined("counts", np.int32), joined("words", np.int32), starts), (len(keys), len(word_topic))
-    )
+    stored = _joined_blocks(version)
+    keys, starts = stored["keys"], offsets_of(stored["entries"]).astype(np.int32)
+    counts = csr_array((stored["counts"], stored["words"], starts), (len(keys), len(word_topic)))
     counts.check_format()
-    tokens = Tokens(
-        compact(counts), joined("lengths", np.int64), joined("hashes", np.uint64), joined("topics", np.uint16)
-    )
-    mixtures = joined("mixtures", np.float32)
+    tokens = Tokens(compact(counts), stored["lengths"], stored["hashes"], stored["topics"])
+    mixtures = stored["mixtures"].reshape(len(keys), word_topic.shape[1])
     _require(
         len(tokens) == len(tokens.keys) == len(mixtures) == len(keys),
         tokens.offsets[-1] == len(tokens.topics),
@@ -139,7 +151,7 @@ def _check(state: State) -> None:
         0 < state.priors.alpha.min() <= state.priors.alpha.max() < np.inf,
         all(0 <= table.min() <= table.max() < np.inf for table in (state.mixtures, state.word_topic)),
         tokens.counts.data.min(initial=1) > 0,
-        ((tokens.lengths >= 0) & (tokens.lengths <= tokens.counts.sum(axis=1))).all(),
+        ((tokens.lengths >= 0) & (tokens.lengths <= row_totals(tokens.counts))).all(),
         tokens.topics.max(initial=0) < topics,
         0 <= state.settled <= len(tokens),
         0 <= state.clock < 2**63,
