@@ -19,16 +19,36 @@ def test_adopted_topics_keep_their_numbers_through_an_update():
     assert changes.document_stability == 1
 
 
-def test_a_mallet_state_brings_its_documents_and_their_labels(tmp_path):
+@pytest.fixture
+def mallet_state(tmp_path):
     lines = ["#doc source pos typeindex type topic", "#alpha : 0.1 0.2 0.1 ", "#beta : 0.01"]
     for number, row in enumerate(ROWS):
         for place, word in enumerate(word for word in row["text"].split() if word in WORDS):
             lines += [f"{number} my {row['id']} {place} {WORDS.index(word)} {word} {WORDS.index(word) // 12}"]
     (tmp_path / "state.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
-    model = TopicModel().adopt_mallet(tmp_path / "state.gz")
+    return tmp_path / "state.gz"
+
+
+def test_a_mallet_state_brings_its_documents_and_their_labels(mallet_state):
+    model = TopicModel().adopt_mallet(mallet_state)
     assert labels_by_id(model) == {f"my {row['id']}": ORDER.index(row["subject"]) for row in ROWS}
     assert model.update(articles("garden baking", seed=1)).document_stability == 1
     assert model.assign(["Violin, piano and Choir."])["topic"][0] == 0
+
+
+def test_words_that_mallet_dropped_are_no_new_subject(mallet_state):
+    model, later = TopicModel().adopt_mallet(mallet_state), articles("garden baking", seed=1)
+    for number, row in enumerate(later):
+        dropped = ["believe", "example", "course", "possible", "db"] * (number % 3 == 0)
+        row["text"] = " ".join([word for word in row["text"].split() if word in WORDS] + dropped)
+    assert model.update(later).new_topics == []
+    assert not {"believe", "db"} & set(model.vocabulary)
+
+
+def test_a_mallet_state_can_come_with_the_original_documents(mallet_state):
+    model = TopicModel().adopt_mallet(mallet_state, ROWS)
+    assert labels_by_id(model) == {row["id"]: ORDER.index(row["subject"]) for row in ROWS}
+    assert model.texts([ROWS[0]["id"]]) == [ROWS[0]["text"]]
 
 
 @pytest.mark.parametrize(

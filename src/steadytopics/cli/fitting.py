@@ -8,7 +8,7 @@ from typer import Argument, Option
 from steadytopics.cli import options as o
 from steadytopics.cli.console import say, working
 from steadytopics.cli.output import as_table, check_output, show, show_changes
-from steadytopics.cli.tables import read_links, read_topic_words, read_words
+from steadytopics.cli.tables import is_mallet_state, read_links, read_topic_words, read_words
 from steadytopics.errors import SteadyTopicsError
 
 if TYPE_CHECKING:
@@ -82,18 +82,19 @@ def adopt(
     date_format: o.DateFormat = None,
     encoding: o.Encoding = None,
 ) -> None:
-    """Take over another tool's topics. A table needs the documents too; a MALLET state has its own."""
+    """Take over another tool's topics, with the documents that they were fitted on."""
     from steadytopics import TopicModel
 
     reading = o.reading(locals())
     _check_destination(output, overwrite, [topics, *(inputs or ())])
     model = TopicModel(language=language)
     with working():
-        model = (
+        if is_mallet_state(topics):
+            model.adopt_mallet(topics, inputs or None, **reading)
+        elif inputs:
             model.adopt(*read_topic_words(topics), inputs, **reading)
-            if inputs
-            else model.adopt_mallet(topics)
-        )
+        else:
+            raise SteadyTopicsError(f"{topics} is not a MALLET state. For a table, name the documents too.")
     _save(model, output, overwrite)
 
 

@@ -35,6 +35,10 @@ def read_links(path: Path) -> tuple[list[list[str]], list[list[str]]]:
     return links["must"], links["cannot"]
 
 
+def is_mallet_state(path: Path) -> bool:
+    return File(path, str(path)).head(11) == b"#doc source"
+
+
 def read_topic_words(path: Path) -> tuple[Any, list[str]]:
     """A (topics, words) matrix and its words, from a table with a header and then a row a word."""
     import numpy as np

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 import polars as pl
+import stopwordsiso
 from scipy.sparse import csr_array
 
 from steadytopics.corpus.preprocessing import Preprocessor
@@ -25,6 +28,7 @@ class Foreign:
     words: Sequence[str]
     alpha: np.ndarray | None = None
     document_topic: np.ndarray | None = None  # The tool's own token counts, where it gives them.
+    left_out: Sequence[str] = ()  # Words that the tool is taken to have dropped from its documents.
     _columns: list[int] = field(default_factory=list)
 
     @classmethod
@@ -49,7 +53,7 @@ class Foreign:
         """A preprocessor that keeps the words these topics use, and joins their two-word phrases."""
         spelled = [preprocessor.normalize(word) for word in self.words]
         pairs = tuple((word.split()[0], word.split()[1]) for word in spelled if word.count(" ") == 1)
-        dropped = tuple(sorted(set(preprocessor.dropped) - set(spelled)))
+        dropped = tuple(sorted({*preprocessor.dropped, *self.left_out} - set(spelled)))
         return replace(preprocessor, phrases=(pairs,) * bool(pairs), dropped=dropped).with_stop_words(
             stop_words
         )
@@ -107,4 +111,9 @@ def read_mallet_state(path: Path) -> tuple[Foreign, list[dict[str, Any]]]:
     named = documents["source"].is_unique().all()
     ids = documents["source" if named else "document"].cast(pl.String)
     records = [{"id": id, "text": words} for id, words in zip(ids, documents["word"].to_list(), strict=True)]
-    return Foreign(weights + 1e-9, words.to_list(), alpha, document_topic), records
+    return Foreign(weights + 1e-9, words.to_list(), alpha, document_topic, _mallet_drops()), records
+
+
+def _mallet_drops() -> list[str]:
+    """Its import drops a long stop list and short words. In later text they would look like a new subject."""
+    return [*stopwordsiso.stopwords("en"), *map("".join, product(ascii_lowercase, repeat=2))]

@@ -84,13 +84,16 @@ class TopicModel(Snapshot):
         return self._found(partial(founding.adopted, documents, self._settings, foreign))
 
     @threaded
-    def adopt_mallet(self, state: PathLike) -> Self:
-        """Take over the topics and documents in a file from MALLET's `--output-state`."""
+    def adopt_mallet(self, state: PathLike, source: Any = None, **reading: Any) -> Self:
+        """Take over the topics in MALLET's `--output-state`, and with no `source` its documents too."""
         from steadytopics.corpus.documents import read_documents
         from steadytopics.model import adopting, founding
 
         foreign, records = adopting.read_mallet_state(Path(state))
-        return self._found(partial(founding.adopted, read_documents(records), self._settings, foreign))
+        if source is not None:
+            foreign = replace(foreign, document_topic=None, left_out=())
+        documents = read_documents(records if source is None else source, Reading(**reading))
+        return self._found(partial(founding.adopted, documents, self._settings, foreign))
 
     @classmethod
     def load(cls, path: PathLike, *, threads: int | None = None) -> Self:
