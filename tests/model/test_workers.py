@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import nullcontext
 
 import pytest
 from distributed import Client, LocalCluster
@@ -9,10 +10,13 @@ from planted import articles
 from polars.testing import assert_frame_equal
 
 from steadytopics import SteadyTopicsError, TopicModel
+from steadytopics.analysis import quality
 from steadytopics.cli.main import app
-from steadytopics.inference import workers
+from steadytopics.inference import remote, start, workers
+from steadytopics.model import remote_intake
 from steadytopics.progress import watching
 from steadytopics.stability import updating
+from steadytopics.store import arrays
 
 # Too few topics for the subjects, so that holding documents takes a pull.
 OLD, NEW = articles("garden sailing baking music"), articles("garden music space", seed=1)
@@ -55,15 +59,38 @@ def test_the_command_takes_a_scheduler_and_more_workers_than_documents(client, t
     assert TopicModel.load(tmp_path / "m.topics").documents()["topic"].to_list() == [0]
 
 
-def test_losing_a_worker_costs_only_time(client, caplog):
-    victim = min(client.run(os.getpid).values())
+def test_a_fit_fetches_only_samples_and_blocks_of_its_tokens(client, monkeypatch):
+    fetched, take = [], remote.RemoteTokens.take
+    monkeypatch.setattr(
+        remote.RemoteTokens, "take", lambda s, rows: fetched.append(len(rows)) or take(s, rows)
+    )
+    monkeypatch.setattr(start, "MOST_TOKENS", 2000)
+    monkeypatch.setattr(quality, "_COHESION_DOCUMENTS", 100)
+    monkeypatch.setattr(arrays, "BLOCK_NUMBERS", 3000)
+    monkeypatch.setattr(remote_intake, "BYTES_AT_ONCE", 50_000)
+    rows = articles("garden sailing baking", each=300) + [{"id": "empty", "text": ""}] * 2
+    assert_same(TopicModel(3).fit(rows, client=client), TopicModel(3).fit(rows))
+    assert 0 < max(fetched) < len(rows) / 4
+
+
+def test_seeded_and_chosen_topics_are_the_same_on_workers(client):
+    seeded = {"seed_words": [["violin"]]}
+    assert_same(TopicModel().fit(OLD, **seeded), TopicModel().fit(OLD, client=client, **seeded))
+
+
+@pytest.mark.parametrize(("in_fit", "moment"), [(True, ("Labelling", 0)), (False, ("Sampling", 12))])
+def test_losing_a_worker_costs_only_time(client, caplog, in_fit, moment):
+    client.wait_for_workers(2)
+    victims = [min(client.run(os.getpid).values())]
 
     def kill(stage, done, total):
-        if (stage, done) == ("Sampling", 12):
-            os.kill(victim, signal.SIGKILL)
+        if (stage, done) == moment and victims:
+            os.kill(victims.pop(), signal.SIGKILL)
 
-    here, there = TopicModel(3).fit(OLD), TopicModel(3).fit(OLD)
+    here, there = TopicModel(3).fit(OLD), TopicModel(3)
     here.update(NEW)
+    with watching(kill) if in_fit else nullcontext():
+        there.fit(OLD, client=client)
     with watching(kill):
         there.update(NEW, client=client)
     assert "A worker was lost" in caplog.text

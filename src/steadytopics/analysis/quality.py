@@ -41,9 +41,8 @@ def topic_likeness(word_topic: np.ndarray) -> np.ndarray:
 
 def faults(state: State, keywords: list[np.ndarray], likeness: np.ndarray) -> list[list[str]]:
     """Junk labels nothing, or has keywords that keep no company. A duplicate is like a larger topic."""
-    counts = state.tokens.counts
-    if len(state.tokens) > _COHESION_DOCUMENTS:
-        counts = counts[np.argsort(state.tokens.keys, kind="stable")[:_COHESION_DOCUMENTS]]
+    sample = np.sort(np.argsort(state.tokens.keys, kind="stable")[:_COHESION_DOCUMENTS])
+    counts = state.tokens.take(sample).counts
     sizes = members(state.labels, state.topic_count)
     junk = (sizes == 0) | (document_cohesion(counts, keywords) < JUNK_COHESION)
     ranks = np.argsort(np.argsort(-sizes, kind="stable"))

@@ -1,5 +1,7 @@
 """The documents that show a topic best: typical, substantial, and not repeats of each other."""
 
+from itertools import islice, pairwise
+
 import numpy as np
 
 from steadytopics.stability.state import State
@@ -11,18 +13,20 @@ _TOO_ALIKE = 0.6  # Shared words, as a part of the shorter document's.
 
 def representatives(state: State, keywords: list[np.ndarray]) -> list[list[int]]:
     """Rows for each topic, best first."""
-    counts = state.tokens.counts
-    sizes = np.diff(counts.indptr)
+    sizes = state.tokens.sizes
     substance = np.minimum(1, sizes / np.median(sizes[sizes > 0]))
     # Repeats have no sampled tokens, which leaves each text's first copy to speak for it.
     promise = state.mixtures[np.arange(len(sizes)), state.labels] * substance * (state.tokens.lengths > 0)
     order = np.lexsort((state.tokens.keys, -promise, state.labels))
     starts = np.searchsorted(state.labels[order], np.arange(state.topic_count + 1))
 
+    candidates = [order[first:last][:_CANDIDATES] for first, last in pairwise(starts)]
+    counts = state.tokens.take(np.concatenate(candidates)).counts
+    all_bags = (counts.indices[first:last] for first, last in pairwise(counts.indptr))
+
     chosen = []
-    for column, words in enumerate(keywords):
-        rows = order[starts[column] : starts[column + 1]][:_CANDIDATES]
-        bags = [counts.indices[counts.indptr[row] : counts.indptr[row + 1]] for row in rows]
+    for rows, words in zip(candidates, keywords, strict=True):
+        bags = list(islice(all_bags, len(rows)))
         is_keyword = np.zeros(counts.shape[1], bool)
         is_keyword[words] = True
         coverage = np.array([np.count_nonzero(is_keyword[bag]) for bag in bags])

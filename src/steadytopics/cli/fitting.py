@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 Destination = Annotated[Path, Option("--output", "-o", help="Where to save the model.")]
 Overwrite = Annotated[bool, Option("--overwrite", "--force", help="Replace the file if there is one.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Sample on this Dask scheduler's workers.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="Such as en or de. By default it is detected.")]
 
 

@@ -36,12 +36,13 @@ class Documents:
 
     def texts(self) -> Iterator[pl.Series]:
         """The texts in the catalog's order, in batches of about a megabyte. Each call starts afresh."""
-        start = 0
-        for batch in self._spool:
-            first, last = np.searchsorted(self._spool_rows, [start, start + len(batch)])
-            if last > first:
-                yield batch if last - first == len(batch) else batch[self._spool_rows[first:last] - start]
-            start += len(batch)
+        starts = self._spool.starts
+        for number, rows in enumerate(
+            np.split(self._spool_rows, np.searchsorted(self._spool_rows, starts[1:]))
+        ):
+            if len(rows):
+                batch = self._spool.batch(number)
+                yield batch if len(rows) == len(batch) else batch[rows - starts[number]]
 
     def take(self, rows: np.ndarray) -> "Documents":
         """The documents at these ascending row numbers."""

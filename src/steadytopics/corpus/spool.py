@@ -1,7 +1,6 @@
 """Texts that are written once and streamed many times, on disk when there are many."""
 
 import weakref
-from collections.abc import Iterator
 from tempfile import TemporaryFile, gettempdir
 from threading import Lock
 from typing import IO
@@ -17,11 +16,13 @@ class Spool:
     def __init__(self) -> None:
         self._held: list[pl.Series] = []
         self._bytes = 0
+        self.starts = [0]  # Each batch's first row, and then the number of rows.
         self._file: IO[bytes] | None = None
         self._extents: list[tuple[int, int]] = []
         self._lock = Lock()  # Readers share the file's position.
 
     def append(self, texts: pl.Series) -> None:
+        self.starts.append(self.starts[-1] + len(texts))
         self._bytes += int(texts.estimated_size())
         if self._bytes <= MEMORY_BYTES:
             self._held.append(texts)
@@ -39,11 +40,11 @@ class Spool:
             ) from error
         self._extents.append((start, size))
 
-    def __iter__(self) -> Iterator[pl.Series]:
-        yield from self._held
-        if self._file:
-            for start, size in self._extents:
-                with self._lock:
-                    self._file.seek(start)
-                    content = self._file.read(size)
-                yield pl.read_ipc(content).to_series()
+    def batch(self, number: int) -> pl.Series:
+        if self._file is None or number < len(self._held):
+            return self._held[number]
+        start, size = self._extents[number - len(self._held)]
+        with self._lock:
+            self._file.seek(start)
+            content = self._file.read(size)
+        return pl.read_ipc(content).to_series()

@@ -3,8 +3,10 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from threading import Lock
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -44,38 +46,65 @@ def count_words(
     waiting: pl.DataFrame | None = None,
     known_documents: int = 0,
 ) -> Counted:
-    """Count the documents' words, after extending `vocabulary` with those that are now frequent enough.
+    """Count the documents' words, after extending `vocabulary` with those that are now frequent enough."""
+    original, tally = first_copies(documents), WordTally(preprocessor)
+    tally.add(_batches(documents))
+    collection = known_documents + int(original.sum())
+    return tally.counted(grown(vocabulary, [tally.frequencies(original)], waiting, collection), original)
+
+
+def grown(
+    vocabulary: Sequence[str], frequencies: list[pl.DataFrame], waiting: pl.DataFrame | None, collection: int
+) -> list[str]:
+    """`vocabulary`, then the words that are now in enough of a `collection` of that many documents.
 
     `waiting` has a `word` for each earlier document's use of a word that has not joined, so that rare words
-    add up over updates. Of identical texts, only the one with the lowest id counts towards joining.
+    add up over updates.
     """
-    tokenizer = Tokenizer(preprocessor)
-    lexicon = tokenizer.lexicon
-    known = lexicon.numbers(vocabulary)
-    original = _first_copies(documents)
-    entries = _Entries(tokenizer, _batches(documents))
-    frequencies = entries.frequencies(original, len(lexicon.words))
-
-    candidates = np.setdiff1d(np.flatnonzero(frequencies), known, assume_unique=True)
-    newcomers = pl.DataFrame(
-        {"number": candidates, "word": _spelled(lexicon)[candidates], "documents": frequencies[candidates]}
-    )
+    words = pl.concat(frequencies).group_by("word").sum()
+    newcomers = words.filter(~pl.col("word").is_in(pl.Series(vocabulary, dtype=pl.String).implode()))
     if waiting is not None and len(waiting):
         earlier = waiting["word"].cast(pl.String).value_counts(name="earlier")
         newcomers = newcomers.join(earlier, on="word", how="left").with_columns(
             pl.col("documents") + pl.col("earlier").fill_null(0)
         )
-    threshold = fewest_documents(known_documents + int(original.sum()))
-    joining = newcomers.filter(pl.col("documents") >= threshold).sort(
-        "documents", "word", descending=[True, False]
-    )
-    columns = _columns(lexicon, np.concatenate([known, joining["number"].to_numpy()]))
+    joining = newcomers.filter(pl.col("documents") >= fewest_documents(collection))
+    return [*vocabulary, *joining.sort("documents", "word", descending=[True, False])["word"]]
 
-    rows, rare = entries.without_column(columns)
-    rows, rare = rows[original[rows]], rare[original[rows]]
-    counts = entries.into_matrix(columns, len(known) + len(joining))
-    still_waiting = pl.DataFrame({"row": rows.astype(np.uint32), "word": _spelled(lexicon)[rare]})
-    return Counted(counts, [*vocabulary, *joining["word"]], still_waiting.sort("row", "word"))
+
+def first_copies(documents: Documents) -> np.ndarray:
+    """Which documents have the lowest id among those with their text. Only these help words join."""
+    rows = documents.catalog.select("id", "fingerprint").with_row_index()
+    repeated = rows.filter(pl.col("fingerprint").is_duplicated()).sort("id")
+    first = np.ones(len(rows), bool)
+    first[repeated.filter(~pl.col("fingerprint").is_first_distinct())["index"].to_numpy()] = False
+    return first
+
+
+class WordTally:
+    """Some documents' words, counted before the vocabulary is known. `original` marks their first copies."""
+
+    def __init__(self, preprocessor: Preprocessor) -> None:
+        tokenizer = Tokenizer(preprocessor)
+        self._lexicon, self._entries = tokenizer.lexicon, _Entries(tokenizer)
+
+    def add(self, batches: Iterable[Texts]) -> None:
+        self._entries.add(batches)
+
+    def frequencies(self, original: np.ndarray) -> pl.DataFrame:
+        """Each `word`, and in how many `documents` it is."""
+        documents = self._entries.frequencies(original, len(self._lexicon.words))
+        return pl.DataFrame({"word": _spelled(self._lexicon), "documents": documents}).filter(documents > 0)
+
+    def counted(self, vocabulary: list[str], original: np.ndarray) -> Counted:
+        """This uses the tally up."""
+        columns = _columns(self._lexicon, self._lexicon.numbers(vocabulary))
+        rows, rare = self._entries.without_column(columns)
+        rows, rare = rows[original[rows]], rare[original[rows]]
+        waiting = pl.DataFrame({"row": rows.astype(np.uint32), "word": _spelled(self._lexicon)[rare]})
+        return Counted(
+            self._entries.into_matrix(columns, len(vocabulary)), vocabulary, waiting.sort("row", "word")
+        )
 
 
 class Vectorizer:
@@ -98,7 +127,7 @@ class Vectorizer:
                 [stored_form(text or "") for text in texts[start : start + BATCH_TEXTS]]
                 for start in range(0, len(texts), BATCH_TEXTS)
             )
-            return _Entries(self._tokenizer, batches).into_matrix(self._columns, len(self._vocabulary))
+            return _Entries(self._tokenizer).add(batches).into_matrix(self._columns, len(self._vocabulary))
 
     def _start(self) -> None:
         self._tokenizer = Tokenizer(self._preprocessor)
@@ -112,16 +141,32 @@ class _Entries:
     For a large collection it is most of the memory in use, so it grows and is renumbered in place.
     """
 
-    def __init__(self, tokenizer: Tokenizer, batches: Iterable[Texts]) -> None:
-        all_words, all_counts, lengths = array("i"), array("i"), [np.zeros(1, np.int64)]
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._all_words, self._all_counts, self._sizes = array("i"), array("i"), [np.zeros(1, np.int64)]
+
+    def add(self, batches: Iterable[Texts]) -> Self:
         batches = iter(batches)
         while some := list(islice(batches, BATCHES_A_THREAD * thread_count())):
-            for words, counts, sizes in in_parallel(lambda texts: tokenizer.tokens(texts).tally(), some):
-                all_words.frombytes(words.view(np.uint8).data)
-                all_counts.frombytes(counts.view(np.uint8).data)
-                lengths.append(sizes)
-        self._words, self._counts = np.frombuffer(all_words, np.int32), np.frombuffer(all_counts, np.int32)
-        self._bounds = np.cumsum(np.concatenate(lengths)).astype(np.int32)
+            for words, counts, sizes in in_parallel(
+                lambda texts: self._tokenizer.tokens(texts).tally(), some
+            ):
+                self._all_words.frombytes(words.view(np.uint8).data)
+                self._all_counts.frombytes(counts.view(np.uint8).data)
+                self._sizes.append(sizes)
+        return self
+
+    @property
+    def _words(self) -> np.ndarray:
+        return np.frombuffer(self._all_words, np.int32)
+
+    @property
+    def _counts(self) -> np.ndarray:
+        return np.frombuffer(self._all_counts, np.int32)
+
+    @cached_property
+    def _bounds(self) -> np.ndarray:
+        return np.cumsum(np.concatenate(self._sizes)).astype(np.int32)
 
     def frequencies(self, chosen_rows: np.ndarray, words: int) -> np.ndarray:
         """In how many of the chosen rows each word is."""
@@ -161,15 +206,6 @@ def _batches(documents: Documents) -> Iterator[Texts]:
         yield texts
         done += len(texts)
         advance("Counting words", done, len(documents))
-
-
-def _first_copies(documents: Documents) -> np.ndarray:
-    """For each document, whether it has the lowest id among those with its text."""
-    rows = documents.catalog.select("id", "fingerprint").with_row_index()
-    repeated = rows.filter(pl.col("fingerprint").is_duplicated()).sort("id")
-    first = np.ones(len(rows), bool)
-    first[repeated.filter(~pl.col("fingerprint").is_first_distinct())["index"].to_numpy()] = False
-    return first
 
 
 def _spelled(lexicon: Lexicon) -> pl.Series:

@@ -17,7 +17,7 @@ class Block:
 
     def __init__(self, tokens: Tokens, word_topic: np.ndarray) -> None:
         words, topics = word_topic.shape
-        self.lengths, self._offsets = tokens.lengths, tokens.offsets
+        self._tokens, self.lengths = tokens, tokens.lengths
         self.pull = np.zeros((0, topics), np.float32)  # Or (documents, topics), added to alpha.
         self._table = aligned_zeros(words + 1, padded(topics), np.int32)
         self._sizes = np.zeros(topics, np.int64)
@@ -85,11 +85,9 @@ class Block:
     def tally(self) -> Tally:
         return Tally.merged(self.in_pieces(lambda _, counts: Tally.of(counts)))
 
-    def topics(self) -> np.ndarray:
-        """The topic of each token, in the order of `Tokens`."""
-        return np.concatenate(
-            over_rows(lambda *ends: self._bundles.topics[self._slots(*ends)], self._offsets)
-        )
+    def tokens(self) -> Tokens:
+        topics = over_rows(lambda *ends: self._bundles.topics[self._slots(*ends)], self._tokens.offsets)
+        return self._tokens.assigned(np.concatenate(topics))
 
     def set_pull(self, pull: np.ndarray) -> None:
         self.pull = pull

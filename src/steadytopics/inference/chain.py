@@ -22,6 +22,9 @@ class Blocks(Protocol):
     def each(self, function: Callable[..., Any], *rows: np.ndarray) -> list[Any]:
         """`function(block, ...)` of each block in order, given its documents' share of each of `rows`."""
 
+    def tokens(self) -> Tokens:
+        """The documents, with the topics that their tokens have now."""
+
 
 Placement = Callable[[Tokens, np.ndarray], Blocks]
 _placement: ContextVar[Placement] = ContextVar("placement", default=Block)
@@ -44,7 +47,7 @@ class Chain:
         self.priors = priors
         self.clock = clock  # Numbers the sweeps, and so picks their random numbers.
         self.blocks = _placement.get()(tokens, word_topic)
-        self._tokens = tokens
+        self._lengths = Tally.of(tokens.lengths[:, None])
 
     @property
     def word_topic(self) -> np.ndarray:
@@ -64,11 +67,11 @@ class Chain:
     def evidence(self) -> Evidence:
         return Evidence(
             Tally.merged(self.blocks.each(Block.tally)),
-            Tally.of(self._tokens.lengths[:, None]),
+            self._lengths,
             Tally.of(self.word_topic.reshape(-1, 1)),
             Tally.of(self.word_topic.sum(axis=0)[:, None]),
             len(self.word_topic),
         )
 
     def tokens(self) -> Tokens:
-        return self._tokens.assigned(np.concatenate(self.blocks.each(Block.topics)))
+        return self.blocks.tokens()

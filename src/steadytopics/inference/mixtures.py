@@ -37,6 +37,10 @@ class Inferrer:
         self.alpha = alpha.astype(float32)
         self._probabilities = as_lanes(probabilities)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Built afresh where it arrives, because pickling loses the table's alignment."""
+        return Inferrer, (self._probabilities[:, : len(self.alpha)], self.alpha)
+
     def topic_counts(
         self, counts: csr_array, pull: np.ndarray | None = None, rounds: int = ROUNDS
     ) -> np.ndarray:

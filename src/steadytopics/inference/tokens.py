@@ -1,5 +1,6 @@
 """A count matrix laid out token by token, with a topic for each."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -85,6 +86,19 @@ class Tokens:
     def offsets(self) -> np.ndarray:
         return offsets_of(self.lengths)
 
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """How many different words each document has."""
+        return np.diff(self.counts.indptr)
+
+    def mapped(self, function: Callable[["Tokens"], "Tokens"]) -> "Tokens":
+        """`function(self)`, for one that treats each document alone and so can run wherever it is kept."""
+        return function(self)
+
+    def stacked(self, function: Callable[["Tokens"], np.ndarray]) -> np.ndarray:
+        """Like `mapped`, for a function that gives a row for each document."""
+        return function(self)
+
     def words(self, first: int = 0, last: int | None = None) -> np.ndarray:
         """The word of each token of documents `first` to `last`."""
         last = len(self) if last is None else last
@@ -133,15 +147,6 @@ class Tokens:
             compact(self.counts[rows]), self.lengths[rows], self.keys[rows], self.topics[self.slots(rows)]
         )
 
-    def followed_by(self, other: "Tokens") -> "Tokens":
-        """`other` may have more words than these documents do."""
-        return Tokens(
-            compact(vstack([widened(self.counts, other.counts.shape[1]), other.counts], format="csr")),
-            np.concatenate([self.lengths, other.lengths]),
-            np.concatenate([self.keys, other.keys]),
-            np.concatenate([self.topics, other.topics]),
-        )
-
     def with_words(self, kept: np.ndarray) -> "Tokens":
         """With only the words that the mask `kept` marks, numbered afresh."""
         staying = kept[self.words()]
@@ -170,6 +175,17 @@ class Tokens:
 
         over_rows(draw, self.offsets)
         return self.assigned(topics)
+
+
+def joined(parts: Sequence[Tokens]) -> Tokens:
+    """One after another. Later parts may have more words than earlier ones."""
+    words = parts[-1].counts.shape[1]
+    return Tokens(
+        compact(vstack([widened(part.counts, words) for part in parts], format="csr")),
+        np.concatenate([part.lengths for part in parts]),
+        np.concatenate([part.keys for part in parts]),
+        np.concatenate([part.topics for part in parts]),
+    )
 
 
 @kernel

@@ -1,88 +1,75 @@
-"""Blocks of documents on Dask workers, which exchange only changes in the word-topic counts.
+"""Shards of a collection on Dask workers, which outlive the loss of any worker.
 
-Every step is deterministic. So when a worker is lost, its block is built again on another, and the
-steps so far are replayed there.
+Every step is deterministic. So when a worker is lost, its shard is built again on another, by replaying
+the steps so far.
 """
 
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any
 
 import dask
 import numpy as np
 from distributed import Client, Future, KilledWorker, get_worker
 
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.inference.block import Block
 from steadytopics.inference.kernels import using_threads
-from steadytopics.inference.priors import Priors
-from steadytopics.inference.tokens import Tokens
 from steadytopics.progress import log
 
 PATIENCE = 60  # Seconds to wait when there is no worker at all.
-MOST_REBUILDS = 5  # Of one block within one step.
+MOST_REBUILDS = 5  # Of one shard within one step.
 
 
-class Change(NamedTuple):
-    """The cells of a (words, topics) table that are not zero, in the narrowest types that hold them."""
+class Slot(SimpleNamespace):
+    """Where a worker keeps a shard. Dask frees it with its future, and any copy that Dask makes is empty."""
 
-    gaps: np.ndarray
-    amounts: np.ndarray
+    steps = 0
 
-    @classmethod
-    def of(cls, table: np.ndarray) -> "Change":
-        cells = np.flatnonzero(table)
-        gaps, amounts = np.diff(cells, prepend=0), table.ravel()[cells]
-        signed = np.min_scalar_type(-1 - np.abs(amounts).max(initial=0))
-        return cls(gaps.astype(np.min_scalar_type(gaps.max(initial=0))), amounts.astype(signed))
-
-    def add_to(self, table: np.ndarray) -> np.ndarray:
-        table.ravel()[np.cumsum(self.gaps, dtype=np.int64)] += self.amounts
-        return table
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Slot, ()
 
 
-class WorkerBlocks:
-    def __init__(self, client: Client, tokens: Tokens, word_topic: np.ndarray) -> None:
-        self.word_topic = word_topic.astype(np.int32)
-        self._client, self._change = client, Change.of(word_topic[:0])
-        self._homes = _addresses(client)
-        even = np.linspace(0, tokens.offsets[-1], len(self._homes) + 1)[1:-1]
-        self._rows = list(pairwise([0, *np.searchsorted(tokens.offsets, even), len(tokens)]))
-        self._slots = [self._submit(block, _Slot) for block in range(len(self._rows))]
-        # Each step gives the function for the block of some rows. Its arguments are cut only when needed.
-        self._steps: list[Callable[[int, int], Callable[..., Any]]] = []
-        self._run(lambda *ends: partial(_built, tokens.take(np.arange(*ends)), word_topic))
+# Given a shard's first and last rows, what to do with its slot. Arguments are cut only when needed.
+Step = Callable[[int, int], Callable[[Slot], Any]]
 
-    def sweep(self, priors: Priors, clock: int) -> None:
-        step, total = partial(_swept, self._change, priors, clock), np.zeros_like(self.word_topic)
-        for change in self._run(lambda *_: step):
-            change.add_to(total)
-        self.word_topic += total
-        self._change = Change.of(total)
 
-    def each(self, function: Callable[..., Any], *rows: np.ndarray) -> list[Any]:
-        return self._run(lambda first, last: partial(_applied, function, [a[first:last] for a in rows]))
+def even_ranges(offsets: np.ndarray, parts: int) -> list[tuple[int, int]]:
+    """Ranges of rows with equal work; row i costs `offsets[i + 1] - offsets[i]`."""
+    inner = np.searchsorted(offsets, np.linspace(offsets[0], offsets[-1], parts + 1)[1:-1])
+    return list(pairwise([0, *inner.tolist(), len(offsets) - 1]))
 
-    def _run(self, step: Callable[[int, int], Callable[..., Any]]) -> list[Any]:
+
+class Shards:
+    """A range of rows for each worker."""
+
+    def __init__(self, client: Client, offsets: np.ndarray) -> None:
+        self._client, self._homes = client, _addresses(client)
+        self.rows = even_ranges(offsets, len(self._homes))
+        self._slots = [self._submit(shard, Slot) for shard in range(len(self.rows))]
+        self._steps: list[Step] = []
+
+    def run(self, step: Step) -> list[Any]:
+        """Each shard's answer, in order."""
         self._steps.append(step)
-        started = [self._start(block, len(self._steps) - 1) for block in range(len(self._rows))]
-        return [self._finish(block, future) for block, future in enumerate(started)]
+        started = [self._start(shard, len(self._steps) - 1) for shard in range(len(self.rows))]
+        return [self._finish(shard, future) for shard, future in enumerate(started)]
 
-    def _start(self, block: int, number: int) -> Future:
-        function = self._steps[number](*self._rows[block])
-        return self._submit(block, partial(_take_step, number, function), self._slots[block])
+    def _start(self, shard: int, number: int) -> Future:
+        function = self._steps[number](*self.rows[shard])
+        return self._submit(shard, partial(_take_step, number, function), self._slots[shard])
 
-    def _finish(self, block: int, future: Future) -> Any:
+    def _finish(self, shard: int, future: Future) -> Any:
         result = self._result(future)
         for _ in range(MOST_REBUILDS):
             if result is not _Lost:
                 return result
             log.warning("A worker was lost. Redoing its share on another.")
-            self._homes[block] = min(_addresses(self._client), key=self._homes.count)
-            self._slots[block] = self._submit(block, _Slot)
+            self._homes[shard] = min(_addresses(self._client), key=self._homes.count)
+            self._slots[shard] = self._submit(shard, Slot)
             for number in range(len(self._steps)):
-                if (result := self._result(self._start(block, number))) is _Lost:
+                if (result := self._result(self._start(shard, number))) is _Lost:
                     break
         raise SteadyTopicsError("Workers keep dying. Give them more memory, or add more of them.")
 
@@ -95,9 +82,9 @@ class WorkerBlocks:
             except TimeoutError:
                 _addresses(self._client)
 
-    def _submit(self, block: int, function: Callable[..., Any], *futures: Future) -> Future:
+    def _submit(self, shard: int, function: Callable[..., Any], *futures: Future) -> Future:
         # Without `allow_other_workers`, a task for a dead worker would wait for ever.
-        place = {"workers": [self._homes[block]], "allow_other_workers": True}
+        place = {"workers": [self._homes[shard]], "allow_other_workers": True}
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
             return self._client.submit(function, *futures, pure=False, **place)
 
@@ -123,41 +110,12 @@ def _addresses(client: Client) -> list[str]:
 
 
 class _Lost:
-    """The answer of a worker that does not have the block as it should be."""
+    """The answer of a worker that does not have the shard as it should be."""
 
 
-class _Slot:
-    """Where a worker keeps a block. Dask frees it with its future, and any copy that Dask makes is empty."""
-
-    block: Block
-    steps = 0
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Slot, ()
-
-
-def _take_step(number: int, function: Callable[[_Slot], Any], slot: _Slot) -> Any:
+def _take_step(number: int, function: Callable[[Slot], Any], slot: Slot) -> Any:
     if slot.steps != number:
         return _Lost
     slot.steps += 1
     with using_threads(get_worker().state.nthreads):
         return function(slot)
-
-
-def _built(tokens: Tokens, word_topic: np.ndarray, slot: _Slot) -> None:
-    slot.block = Block(tokens, word_topic)
-
-
-def _applied(function: Callable[..., Any], rows: list[np.ndarray], slot: _Slot) -> Any:
-    return function(slot.block, *rows)
-
-
-def _swept(everyones: Change, priors: Priors, clock: int, slot: _Slot) -> Change:
-    """The block's own change is taken back, because it returns in the next sweep's `everyones`."""
-    block = slot.block
-    block.add(everyones.add_to(np.zeros(block.word_topic.shape, np.int32)))
-    before = block.word_topic.copy()
-    block.sweep(priors, clock)
-    own = block.word_topic - before
-    block.add(-own)
-    return Change.of(own)

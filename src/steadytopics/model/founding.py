@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 
 from steadytopics.analysis.topic_count import compare_topic_counts
 from steadytopics.corpus.documents import Documents
 from steadytopics.corpus.preprocessing import Preprocessor
-from steadytopics.corpus.vocabulary import count_words
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.limits import check_size
 from steadytopics.inference.priors import Priors
@@ -29,7 +29,7 @@ Founder = Callable[[Tokens, np.ndarray], tuple[State, Record]]
 
 
 def fitted(
-    documents: Documents, settings: Settings, seeds: list[list[str]], transaction: Transaction
+    documents: Documents, settings: Settings, seeds: list[list[str]], client: Any, transaction: Transaction
 ) -> Contents:
     """A topic for each list of `seeds` is added last, to a fit that leaves room for them."""
 
@@ -59,7 +59,7 @@ def fitted(
             raise SteadyTopicsError(
                 "The other documents need a topic too. Ask for more topics than you seed."
             )
-    contents = _contents(transaction, documents, settings, found)
+    contents = _contents(transaction, documents, settings, found, client=client)
     for words in seeds:
         contents = seeded(contents, words, np.zeros(0, np.int64))
     return contents
@@ -81,6 +81,7 @@ def _contents(
     settings: Settings,
     found: Founder,
     foreign: Foreign | None = None,
+    client: Any = None,
 ) -> Contents:
     if not len(documents):
         raise SteadyTopicsError("The input has no documents. Give a file, folder or list that has some.")
@@ -95,14 +96,14 @@ def _contents(
     )
     if foreign:
         preprocessor = foreign.suited(preprocessor, settings.stop_words)
-    counted = count_words(documents, preprocessor, foreign.spelled(preprocessor) if foreign else ())
-    if not counted.counts.nnz:
+    known = intake.Known(foreign.spelled(preprocessor) if foreign else ())
+    tokens, vocabulary, waiting = intake.taken_in(documents, preprocessor, known, client)
+    if not tokens.lengths.any():
         raise SteadyTopicsError(
             "No document has a usable word. Check --text and --language, or add documents that share words."
         )
-    hashes = intake.word_keys(counted.vocabulary)
-    state, record = found(intake.tokens_of(counted.counts, catalog["id"], hashes), hashes)
+    state, record = found(tokens, intake.word_keys(vocabulary))
     summary = {"added": len(documents)}
     record = replace(record, seed=int(settings.seed), reading=asdict(documents.reading), summary=summary)
-    waiting = intake.waiting_words(counted, 0)
-    return Contents(record, state, catalog, counted.vocabulary, waiting, preprocessor, Requests(), [])
+    waiting = intake.keyed_words(waiting, 0)
+    return Contents(record, state, catalog, vocabulary, waiting, preprocessor, Requests(), [])

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from steadytopics.corpus.documents import Documents
-from steadytopics.corpus.vocabulary import count_words
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.limits import check_size
 from steadytopics.inference.tokens import document_frequencies
@@ -29,6 +29,7 @@ class UpdateOptions:
     pairs: int | None
     must_link: Pairs
     cannot_link: Pairs
+    client: Any = None
 
 
 def updated(
@@ -44,7 +45,7 @@ def updated(
         if not (documents or len(replaced) or contents.requests != version.requests or options.release):
             return None
     if documents:  # Before removing, so that there are topics to start from even if every text is replaced.
-        contents = _with_documents(transaction, contents, documents)
+        contents = _with_documents(transaction, contents, documents, options.client)
     contents = _without_rows(contents, replaced)
     check_size(
         len(contents.catalog), len(contents.vocabulary), len(version.topics) + (options.new_topics or 0)
@@ -56,20 +57,21 @@ def updated(
     return replace(contents, state=state)
 
 
-def _with_documents(transaction: Transaction, contents: Contents, documents: Documents) -> Contents:
-    first_key, known = contents.record.next_key, contents.state.tokens
+def _with_documents(
+    transaction: Transaction, contents: Contents, documents: Documents, client: Any
+) -> Contents:
+    first_key = contents.record.next_key
     catalog = intake.keyed(documents, first_key)
     transaction.add_texts(catalog, documents.texts())
-    distinct = int(np.count_nonzero(known.lengths))
-    counted = count_words(documents, contents.preprocessor, contents.vocabulary, contents.waiting, distinct)
-    check_size(len(known) + len(catalog), len(counted.vocabulary), contents.state.topic_count)
-    tokens = intake.tokens_of(counted.counts, catalog["id"], intake.word_keys(counted.vocabulary), known)
+    known = intake.Known(contents.vocabulary, contents.waiting, contents.state.tokens)
+    tokens, vocabulary, waiting = intake.taken_in(documents, contents.preprocessor, known, client)
+    check_size(len(contents.catalog) + len(catalog), len(vocabulary), contents.state.topic_count)
     return replace(
         contents,
         state=contents.state.with_documents(tokens),
         catalog=pl.concat([contents.catalog, catalog]),
-        vocabulary=counted.vocabulary,
-        waiting=pl.concat([contents.waiting, intake.waiting_words(counted, first_key)]),
+        vocabulary=vocabulary,
+        waiting=pl.concat([contents.waiting, intake.keyed_words(waiting, first_key)]),
     )
 
 

@@ -10,16 +10,17 @@ from steadytopics.errors import SteadyTopicsError
 
 
 @contextmanager
-def on_cluster(client: Any) -> Iterator[None]:
-    """`client` is a `distributed.Client`, a scheduler's address, or None for this machine."""
+def on_cluster(client: Any) -> Iterator[Any]:
+    """The `distributed.Client` for `client`: itself, a scheduler's address, or None for this machine."""
     if client is None:
-        yield
+        yield None
         return
     if not find_spec("distributed"):
         raise SteadyTopicsError("A scheduler needs Dask. Install it with: pip install 'dask[distributed]'")
     from steadytopics.inference.chain import placing
-    from steadytopics.inference.workers import WorkerBlocks, connect
+    from steadytopics.inference.remote import RemoteBlocks
+    from steadytopics.inference.workers import connect
 
     connection = connect(client) if isinstance(client, str) else nullcontext(client)
-    with connection as connected, placing(partial(WorkerBlocks, connected)):
-        yield
+    with connection as connected, placing(partial(RemoteBlocks, connected)):
+        yield connected

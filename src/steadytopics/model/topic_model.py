@@ -63,15 +63,16 @@ class TopicModel(Snapshot):
     ) -> Self:
         """Start afresh from the documents of `source`. Each list in `seed_words` starts one of the topics.
 
-        With a Dask `client`, or a scheduler's address, its workers do the sampling (docs/dask.md).
+        With a Dask `client`, or a scheduler's address, its workers do most of the work (docs/dask.md).
         """
         from steadytopics.corpus.documents import read_documents
         from steadytopics.model import founding
 
         seeds = [_listed(words) for words in seed_words]
-        with on_cluster(client):
+        with on_cluster(client) as connected:
             documents = read_documents(source, Reading(**reading))
-            return self._found(partial(founding.fitted, documents, self._settings, seeds))
+            self._found(partial(founding.fitted, documents, self._settings, seeds, connected))
+        return self._use(self._file) if connected else self  # Lets go of the workers' tokens.
 
     @threaded
     def adopt(self, topic_word: Any, vocabulary: Iterable[str], source: Any, **reading: Any) -> Self:
@@ -161,11 +162,13 @@ class TopicModel(Snapshot):
             cannot_link,
         )
         asked, remembered = Reading(**reading), Reading(**self._version.record.reading)
-        with on_cluster(client):
+        with on_cluster(client) as connected:
             documents = None if source is None else read_documents(source, asked, remembered=remembered)
             model = TopicModel(threads=self.threads)._use(self._file.private_copy()) if dry_run else self
             action = "retrain" if source is None else "update"
-            return model._change(action, partial(growing.updated, documents, options))
+            return model._change(
+                action, partial(growing.updated, documents, replace(options, client=connected))
+            )
 
     @threaded
     def remove(self, ids: Iterable[str]) -> Changes:

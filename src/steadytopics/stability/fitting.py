@@ -26,10 +26,7 @@ def fit(tokens: Tokens, priors: Priors, word_keys: np.ndarray, seed: int, sweeps
     """Fit as many topics as `priors` has, from the data-driven start."""
     start = starting_topics(tokens, len(priors.alpha), word_keys)
     probabilities, clock = word_probabilities(start, float(BETA)), first_clock(seed)
-    rough = Inferrer(probabilities, priors.alpha).mixtures(tokens.counts, rounds=_ROUGH_ROUNDS)
-    tokens = tokens.drawn(probabilities, rough, clock)
-    del rough  # This, and the chain below, are each a tenth of a large fit's memory.
-    chain = _chain(tokens, priors, clock)
+    chain = _chain(tokens.mapped(partial(_roughly_drawn, probabilities, priors.alpha, clock)), priors, clock)
     chain.priors = chain.evidence().fitted(priors)
     sampled = sample(chain, sweeps=sweeps)
     # The start's expected counts and the samples estimate the same mode, with unrelated errors. Their
@@ -37,7 +34,7 @@ def fit(tokens: Tokens, priors: Priors, word_keys: np.ndarray, seed: int, sweeps
     covered = start.sum(axis=1) / np.maximum(sampled.sum(axis=1), 1)
     word_topic = sampled * (1 - START_WEIGHT * covered)[:, None] + START_WEIGHT * start
     state = _state(chain, on_grid(word_topic))
-    del chain, tokens
+    del chain  # Or a large fit would peak here.
     return _labelled(state)
 
 
@@ -68,6 +65,11 @@ def adopt(
 def first_clock(seed: int) -> int:
     """Seeds start four billion sweeps apart."""
     return int(seed) % 2**31 << 32
+
+
+def _roughly_drawn(probabilities: np.ndarray, alpha: np.ndarray, clock: int, tokens: Tokens) -> Tokens:
+    rough = Inferrer(probabilities, alpha).mixtures(tokens.counts, rounds=_ROUGH_ROUNDS)
+    return tokens.drawn(probabilities, rough, clock)
 
 
 def _chain(tokens: Tokens, priors: Priors, clock: int) -> Chain:

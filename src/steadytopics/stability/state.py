@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from steadytopics.inference.chain import Chain
 from steadytopics.inference.mixtures import Inferrer, word_probabilities
 from steadytopics.inference.priors import Priors
-from steadytopics.inference.tokens import Tokens
+from steadytopics.inference.tokens import Tokens, joined
 from steadytopics.stability.labels import labels_of, topic_mass
 
 _GRID = 128
@@ -50,7 +50,7 @@ class State:
     @cached_property
     def labels(self) -> np.ndarray:
         """Each document's column, by the label rule."""
-        return labels_of(self.mixtures, self.mass, has_words(self.tokens.counts))
+        return labels_of(self.mixtures, self.mass, self.tokens.sizes > 0)
 
     def infer(self, counts: csr_array) -> tuple[np.ndarray, np.ndarray]:
         """Mixtures and labels for documents outside the model."""
@@ -79,7 +79,8 @@ class State:
     def reinferred(self, rows: np.ndarray | None = None) -> "State":
         """With the mixtures of `rows`, or of all documents, inferred under the present topics."""
         if rows is None or len(rows) == len(self.tokens):
-            return replace(self, mixtures=self.inferrer.mixtures(self.tokens.counts))
+            inferrer = self.inferrer
+            return replace(self, mixtures=self.tokens.stacked(lambda some: inferrer.mixtures(some.counts)))
         mixtures = self.mixtures.copy()
         mixtures[rows] = self.inferrer.mixtures(self.tokens.counts[rows])
         return replace(self, mixtures=mixtures)
@@ -95,7 +96,7 @@ class State:
         tokens = tokens.drawn(probabilities, mixtures, self.clock)
         return replace(
             self,
-            tokens=self.tokens.followed_by(tokens),
+            tokens=joined([self.tokens, tokens]),
             word_topic=word_topic + tokens.word_topic(self.topic_count).astype(np.float32),
             mixtures=np.concatenate([self.mixtures, mixtures]),
         )
