@@ -1,5 +1,6 @@
 """Collections whose topics are known."""
 
+import gzip
 from itertools import product
 
 import numpy as np
@@ -28,6 +29,16 @@ def articles(subjects, each=40, seed=0, year=2020):
         text, date = " ".join(rng.permutation(words)), f"{year}-{1 + number % 12:02}-15"
         rows.append({"id": f"{subject}-{seed}-{number}", "text": text, "date": date, "subject": subject})
     return rows
+
+
+def write_mallet_state(path, rows, subjects):
+    """As if MALLET had found `subjects` in `rows`, in that order, and stopped the common words."""
+    words = [word for subject in subjects for word in SUBJECTS[subject].split()]
+    lines = ["#doc source pos typeindex type topic", f"#alpha : {'0.1 ' * len(subjects)}", "#beta : 0.01"]
+    for number, row in enumerate(rows):
+        for place, word in enumerate(word for word in row["text"].split() if word in words):
+            lines += [f"{number} my {row['id']} {place} {words.index(word)} {word} {words.index(word) // 12}"]
+    path.write_bytes(gzip.compress("\n".join(lines).encode()))
 
 
 def labels_by_id(model):

@@ -1,8 +1,6 @@
-import gzip
-
 import numpy as np
 import pytest
-from planted import SUBJECTS, articles, labels_by_id, topic_of
+from planted import SUBJECTS, articles, labels_by_id, topic_of, write_mallet_state
 
 from steadytopics import SteadyTopicsError, TopicModel
 
@@ -21,11 +19,7 @@ def test_adopted_topics_keep_their_numbers_through_an_update():
 
 @pytest.fixture
 def mallet_state(tmp_path):
-    lines = ["#doc source pos typeindex type topic", "#alpha : 0.1 0.2 0.1 ", "#beta : 0.01"]
-    for number, row in enumerate(ROWS):
-        for place, word in enumerate(word for word in row["text"].split() if word in WORDS):
-            lines += [f"{number} my {row['id']} {place} {WORDS.index(word)} {word} {WORDS.index(word) // 12}"]
-    (tmp_path / "state.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
+    write_mallet_state(tmp_path / "state.gz", ROWS, ORDER)
     return tmp_path / "state.gz"
 
 

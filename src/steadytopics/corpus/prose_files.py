@@ -68,9 +68,7 @@ def _pdf(file: File) -> Record:
     try:
         import pypdf
     except ImportError:
-        raise SteadyTopicsError(
-            f"{file.name} is a PDF. To read it: pip install 'steadytopics[pdf]'"
-        ) from None
+        raise SteadyTopicsError(f"{file.name} is a PDF. To read it: pip install pypdf") from None
 
     with file.open_bytes() as stream:
         content = io.BytesIO(stream.read())

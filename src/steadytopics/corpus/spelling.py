@@ -149,7 +149,7 @@ def _lemmatizer(language: str) -> Callable[[str], str]:
     try:
         import simplemma
     except ImportError:
-        raise SteadyTopicsError("Lemmas need a dictionary. Run: pip install 'steadytopics[lemmas]'") from None
+        raise SteadyTopicsError("Lemmas need a dictionary. Run: pip install simplemma") from None
     lemmatize = partial(
         simplemma.lemmatize, lang={"no": "nb", "hr": "hbs", "sr": "hbs"}.get(language, language)
     )
