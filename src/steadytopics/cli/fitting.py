@@ -1,7 +1,7 @@
 """Commands that make a model or change its documents."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -20,6 +20,7 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Da
 Language = Annotated[str | None, Option(metavar="CODE", help="Such as en or de. By default it is detected.")]
 
 
+@o.reads_input
 def fit(
     inputs: o.Inputs,
     output: Destination,
@@ -37,18 +38,11 @@ def fit(
     lemmas: Annotated[bool, Option("--lemmas", help="Count mice as mouse.")] = False,
     phrases: Annotated[bool, Option(help="Join frequent phrases.")] = True,
     overwrite: Overwrite = False,
-    text: o.Text = None,
-    id: o.Id = None,
-    date: o.Date = None,
-    title: o.Title = None,
-    date_format: o.DateFormat = None,
-    encoding: o.Encoding = None,
-    passage_words: o.PassageWords = None,
+    **reading: Any,
 ) -> None:
     """Find the topics of a collection, and save them as a model."""
     from steadytopics import TopicModel
 
-    reading = o.reading(locals())
     _check_destination(output, overwrite, inputs)
     model = TopicModel(
         o.number_or_word(topics),
@@ -67,6 +61,7 @@ def fit(
     _save(model, output, overwrite)
 
 
+@o.reads_input
 def adopt(
     topics: Annotated[
         Path, Argument(help="A MALLET state file, or a table with a row a word and a column a topic.")
@@ -75,17 +70,11 @@ def adopt(
     inputs: o.OptionalInputs = None,
     language: Language = None,
     overwrite: Overwrite = False,
-    text: o.Text = None,
-    id: o.Id = None,
-    date: o.Date = None,
-    title: o.Title = None,
-    date_format: o.DateFormat = None,
-    encoding: o.Encoding = None,
+    **reading: Any,
 ) -> None:
     """Take over another tool's topics, with the documents that they were fitted on."""
     from steadytopics import TopicModel
 
-    reading = o.reading(locals())
     _check_destination(output, overwrite, [topics, *(inputs or ())])
     model = TopicModel(language=language)
     with working():
@@ -98,6 +87,7 @@ def adopt(
     _save(model, output, overwrite)
 
 
+@o.reads_input
 def update(
     model: o.Model,
     inputs: o.OptionalInputs = None,
@@ -120,16 +110,9 @@ def update(
     scheduler: Scheduler = None,
     format: o.FormatOption = None,
     output: o.Output = None,
-    text: o.Text = None,
-    id: o.Id = None,
-    date: o.Date = None,
-    title: o.Title = None,
-    date_format: o.DateFormat = None,
-    encoding: o.Encoding = None,
-    passage_words: o.PassageWords = None,
+    **reading: Any,
 ) -> None:
     """Add documents while the topics hold still. With no input, retrain."""
-    reading = o.reading(locals())
     check_output(output, inputs)
     must_link, cannot_link = read_links(links) if links else ([], [])
     with o.opened(model, threads) as topics:

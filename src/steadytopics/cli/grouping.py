@@ -1,6 +1,6 @@
 """Commands on document vectors."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,6 +9,7 @@ from steadytopics.cli.console import say
 from steadytopics.cli.output import as_table, check_output, show, show_part
 
 
+@o.reads_input
 def vectors(
     model: o.Model,
     inputs: o.OptionalInputs = None,
@@ -18,13 +19,9 @@ def vectors(
     ] = False,
     format: o.FormatOption = None,
     output: o.Output = None,
-    text: o.Text = None,
-    id: o.Id = None,
-    date: o.Date = None,
-    encoding: o.Encoding = None,
+    **reading: Any,
 ) -> None:
     """A vector for each stored document, or for each in the input."""
-    reading = o.reading(locals())
     check_output(output, inputs)
     with o.opened(model) as opened:
         table = opened.word_vectors() if words else opened.vectors(inputs or None, kind=kind, **reading)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -55,6 +55,7 @@ def documents(
     show(table, format, output, total)
 
 
+@o.reads_input
 def assign(
     model: o.Model,
     inputs: o.Inputs,
@@ -62,16 +63,9 @@ def assign(
     threads: o.Threads = None,
     format: o.FormatOption = None,
     output: o.Output = None,
-    text: o.Text = None,
-    id: o.Id = None,
-    date: o.Date = None,
-    title: o.Title = None,
-    date_format: o.DateFormat = None,
-    encoding: o.Encoding = None,
-    passage_words: o.PassageWords = None,
+    **reading: Any,
 ) -> None:
     """Give topics to text outside the model, which stays unchanged."""
-    reading = o.reading(locals())
     check_output(output, inputs)
     with o.opened(model, threads) as opened:
         table = opened.assign(inputs, **reading)
@@ -95,6 +89,7 @@ def search(
     show_part(table.drop("date", "metadata"), format, output, limit)
 
 
+@o.reads_input
 def evaluate(
     model: o.Model,
     inputs: Annotated[list[Path] | None, Argument(help="Held-out documents, for perplexity.")] = None,
@@ -104,15 +99,11 @@ def evaluate(
     threads: o.Threads = None,
     format: o.FormatOption = None,
     output: o.Output = None,
-    text: o.Text = None,
-    id: o.Id = None,
-    date: o.Date = None,
-    encoding: o.Encoding = None,
+    **reading: Any,
 ) -> None:
     """Judge the topics: held-out fit, coherence, exclusivity and reliability."""
     import polars as pl
 
-    reading = o.reading(locals())
     check_output(output, inputs)
     with o.opened(model, threads) as opened:
         if topic_counts:

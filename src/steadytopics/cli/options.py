@@ -1,8 +1,9 @@
 """The arguments and options that several commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,8 +22,9 @@ class Format(StrEnum):
     json = "json"
 
 
-def _reading(help: str, metavar: str = "COL") -> Any:
-    return Option(help=help, metavar=metavar, rich_help_panel="Reading the input")
+def _reading(name: str, help: str, metavar: str = "COL", kind: type = str) -> Parameter:
+    option = Option(help=help, metavar=metavar, rich_help_panel="Reading the input")
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option])
 
 
 Model = Annotated[Path, Argument(help="The model file.")]
@@ -43,19 +45,22 @@ Kind = Annotated[
     str | None, Option(help="context-sums (default), proportions, sums, unit-proportions or unit-sums.")
 ]
 
-Text = Annotated[str | None, _reading("The column with the text.")]
-Id = Annotated[str | None, _reading("The column with each document's id.")]
-Date = Annotated[str | None, _reading("The column with the date.")]
-Title = Annotated[str | None, _reading("The column with the title.")]
-DateFormat = Annotated[str | None, _reading("How dates are written, such as %d/%m/%Y.", "FORMAT")]
-Encoding = Annotated[str | None, _reading("The files' encoding, if it is misjudged.", "NAME")]
-PassageWords = Annotated[int | None, _reading("Split documents into passages of about this many words.", "N")]
-_READING = ("text", "id", "date", "title", "date_format", "encoding", "passage_words")
+_READING = [
+    _reading("text", "The column with the text."),
+    _reading("id", "The column with each document's id."),
+    _reading("date", "The column with the date."),
+    _reading("title", "The column with the title."),
+    _reading("date_format", "How dates are written, such as %d/%m/%Y.", "FORMAT"),
+    _reading("encoding", "The files' encoding, if it is misjudged.", "NAME"),
+    _reading("passage_words", "Split documents into passages of about this many words.", "N", int),
+]
 
 
-def reading(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Those of a command's `locals()` that say how to read its input."""
-    return {name: arguments[name] for name in _READING if name in arguments}
+def reads_input(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options that say how to read documents, in place of its `**reading`."""
+    *own, _ = signature(command).parameters.values()
+    command.__signature__ = Signature([*own, *_READING])  # type: ignore[attr-defined]
+    return command
 
 
 @contextmanager
