@@ -167,3 +167,12 @@ def test_unrelated_models_are_aligned_before_they_are_compared(hobbies):
     assert (changes.document_stability, changes.added) == (1, 60)
     assert changes.keyword_stability > 0.8
     assert changes.topics.filter(pl.col("status") == "new")["documents"].to_list() == [60]
+
+
+def test_a_signature_that_first_comes_in_an_update_is_no_new_subject(hobbies):
+    signature = ". Subscribe to our weekly newsletter. Copyright Acme Publishing, reproduction prohibited."
+    rows = articles("garden sailing baking music", each=15, seed=1)
+    for row in rows[::3]:
+        row["text"] += signature
+    assert hobbies.update(rows).new_topics == []
+    assert "newsletter" not in hobbies.vocabulary

@@ -1,4 +1,4 @@
-"""Everything that turns text into tokens, learned once from a collection and then applied unchanged."""
+"""Everything that turns text into tokens, learned from a collection and stored with its model."""
 
 import json
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from steadytopics.corpus.boilerplate import learn_boilerplate, strip_boilerplate
+from steadytopics.corpus.boilerplate import FEWEST_DOCUMENTS, learn_boilerplate, strip_boilerplate
 from steadytopics.corpus.documents import Documents
 from steadytopics.corpus.given_tokens import is_tokenised
 from steadytopics.corpus.hashing import HashIndex
@@ -120,6 +120,15 @@ class Preprocessor:
         if to_join := tuple((first, second) for first, _, second in parted):
             phrases = (to_join, *phrases)  # A phrase must be joined before it can be dropped.
         return replace(self, phrases=phrases, dropped=tuple(sorted(added.union(self.dropped))))
+
+    def with_boilerplate_of(self, documents: Documents) -> "Preprocessor":
+        """A preprocessor that also drops what is boilerplate in these later documents."""
+        if len(documents) < FEWEST_DOCUMENTS:
+            return self
+        lexicon = Lexicon(self.spelling())
+        prose = [text for text in _sample(documents) if not is_tokenised(text)]
+        found = learn_boilerplate(_without_repeats(lexicon.tokens(prose), lexicon), lexicon)
+        return replace(self, boilerplate=tuple(sorted({*self.boilerplate, *found})))
 
     def with_phrases_in(self, words: Iterable[str]) -> "Preprocessor":
         """A preprocessor that knows only the phrases among `words`, and those that lead up to them."""

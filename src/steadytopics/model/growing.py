@@ -64,12 +64,14 @@ def _with_documents(
     catalog = intake.keyed(documents, first_key)
     transaction.add_texts(catalog, documents.texts())
     known = intake.Known(contents.vocabulary, contents.waiting, contents.state.tokens)
-    tokens, vocabulary, waiting = intake.taken_in(documents, contents.preprocessor, known, client)
+    preprocessor = contents.preprocessor.with_boilerplate_of(documents)  # Or it would become a new topic.
+    tokens, vocabulary, waiting = intake.taken_in(documents, preprocessor, known, client)
     check_size(len(contents.catalog) + len(catalog), len(vocabulary), contents.state.topic_count)
     return replace(
         contents,
         state=contents.state.with_documents(tokens),
         catalog=pl.concat([contents.catalog, catalog]),
+        preprocessor=preprocessor,
         vocabulary=vocabulary,
         waiting=pl.concat([contents.waiting, intake.keyed_words(waiting, first_key)]),
     )
