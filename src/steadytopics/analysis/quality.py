@@ -25,11 +25,14 @@ _COHESION_DOCUMENTS = 20_000
 def document_cohesion(counts: csr_array, top_words: list[np.ndarray]) -> np.ndarray:
     """Each topic's mean NPMI over pairs of its words, with whole documents as the windows."""
     words = np.unique(np.concatenate(top_words))
-    present = counts[:, words].sign().astype(np.float32).tocsc()
+    uses = counts[:, words].tocsc()
     scores = []
     for own in top_words:
-        columns = present[:, np.searchsorted(words, own)]
-        joint = (columns.T @ columns).toarray().astype(float) / counts.shape[0]
+        present = np.zeros((len(own), counts.shape[0]), bool)
+        for row, column in zip(present, np.searchsorted(words, own), strict=True):
+            row[uses.indices[uses.indptr[column] : uses.indptr[column + 1]]] = True
+        bits = np.packbits(present, axis=1)
+        joint = np.bitwise_count(bits[:, None] & bits).sum(axis=2) / counts.shape[0]
         scores.append(mean_of_pairs(npmi(joint[None]))[0] if len(own) > 1 else 0.0)
     return np.array(scores)
 
