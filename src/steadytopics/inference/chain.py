@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
 
 from steadytopics.inference.block import Block
+from steadytopics.inference.kernels import over_rows
 from steadytopics.inference.priors import Evidence, Priors, Tally
 from steadytopics.inference.tokens import Tokens
 
@@ -65,12 +67,18 @@ class Chain:
         return np.concatenate(self.blocks.each(Block.document_topic))
 
     def evidence(self) -> Evidence:
+        def tally(first: int, last: int) -> Tally:
+            return Tally.of(self.word_topic[first:last])
+
+        words, topics = self.word_topic.shape
+        cells = Tally.merged(over_rows(tally, np.arange(words + 1) * topics))
+        sizes = np.bincount(cells.columns, cells.counts * cells.cells).astype(np.int64)
         return Evidence(
             Tally.merged(self.blocks.each(Block.tally)),
             self._lengths,
-            Tally.of(self.word_topic.reshape(-1, 1)),
-            Tally.of(self.word_topic.sum(axis=0)[:, None]),
-            len(self.word_topic),
+            Tally.merged([replace(cells, columns=0 * cells.columns)]),  # One beta serves every topic.
+            Tally.of(sizes[:, None]),
+            words,
         )
 
     def tokens(self) -> Tokens:

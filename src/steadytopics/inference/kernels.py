@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 # Numba's cache notices edits to a kernel's own file only, so the shared helpers go into its name.
 _HELPERS = zlib.crc32(b"".join(Path(__file__).with_name(n).read_bytes() for n in ("lanes.py", "noise.py")))
 _MIN_WORK_PER_THREAD = 20_000  # Below this many tokens, waking a thread costs more than it saves.
+_RANGE_WORK = 400_000
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
@@ -82,7 +83,7 @@ def over_rows(function: Callable[[int, int], Result], offsets: np.ndarray) -> li
     """`function(first, last)` over ranges of rows; row i costs `offsets[i + 1] - offsets[i]`."""
     work = int(offsets[-1])
     threads = min(thread_count(), work // _MIN_WORK_PER_THREAD)
-    # Short ranges keep scratch memory small and let Ctrl-C through promptly.
-    parts = max(1, threads * (1 + work // 2_000_000 // max(threads, 1)))
+    # Short ranges even out the threads' loads, keep scratch memory small and let Ctrl-C through promptly.
+    parts = max(1, threads * (1 + work // _RANGE_WORK // max(threads, 1)))
     inner = np.searchsorted(offsets, np.arange(1, parts) * work // parts).tolist()
     return in_parallel(lambda ends: function(*ends), pairwise([0, *inner, len(offsets) - 1]))

@@ -1,10 +1,14 @@
 """The Dirichlet priors, fitted to the current sample by Minka's (2000) fixed-point iteration."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import digamma, gammaln
 
+from steadytopics.inference.kernels import kernel
+
+_SMALL = 64
 _STEPS = 8
 _ALPHA_RANGE = (1e-3, 10.0)
 _BETA_RANGE = (1e-3, 1.0)
@@ -36,22 +40,41 @@ class Tally:
 
     @classmethod
     def of(cls, table: np.ndarray) -> "Tally":
-        flat = np.flatnonzero(table != 0)
-        packed, cells = np.unique(flat % table.shape[1] << 32 | table.ravel()[flat], return_counts=True)
-        return cls(packed >> 32, packed & 0xFFFFFFFF, cells)
+        small, large = np.zeros((_SMALL, table.shape[1]), np.int64), np.empty(table.size, np.int64)
+        large = large[: _sort_cells(np.ascontiguousarray(table, np.int32), small, large)]
+        counts, columns = np.nonzero(small[1:])
+        packed, cells = np.unique(large, return_counts=True)
+        return cls._gathered([columns << 32 | counts + 1, packed], [small[counts + 1, columns], cells])
 
     @classmethod
-    def merged(cls, tallies: list["Tally"]) -> "Tally":
-        packed, places = np.unique(
-            np.concatenate([t.columns << 32 | t.counts for t in tallies]), return_inverse=True
-        )
-        cells = np.bincount(places, np.concatenate([tally.cells for tally in tallies]))
-        return cls(packed >> 32, packed & 0xFFFFFFFF, cells.astype(np.int64))
+    def merged(cls, tallies: Sequence["Tally"]) -> "Tally":
+        return cls._gathered([t.columns << 32 | t.counts for t in tallies], [t.cells for t in tallies])
+
+    @classmethod
+    def _gathered(cls, packed: list[np.ndarray], cells: list[np.ndarray]) -> "Tally":
+        distinct, places = np.unique(np.concatenate(packed), return_inverse=True)
+        sums = np.bincount(places, np.concatenate(cells)).astype(np.int64)
+        return cls(distinct >> 32, distinct & 0xFFFFFFFF, sums)
 
     def gain(self, function: np.ufunc, prior: np.ndarray) -> np.ndarray:
         """For each column, the sum over its cells of `function(count + prior) - function(prior)`."""
         terms = function(self.counts + prior[self.columns]) - function(prior)[self.columns]
         return np.bincount(self.columns, self.cells * terms, len(prior))
+
+
+@kernel
+def _sort_cells(table: np.ndarray, small: np.ndarray, large: np.ndarray) -> int:
+    """Count the small cells by count and column, list the large ones, and return how many those are."""
+    listed = 0
+    for row in range(len(table)):
+        for column in range(table.shape[1]):
+            count = np.uint32(table[row, column])
+            if count < _SMALL:
+                small[count, column] += 1
+            else:
+                large[listed] = column << 32 | count
+                listed += 1
+    return listed
 
 
 @dataclass(frozen=True)
