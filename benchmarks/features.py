@@ -20,6 +20,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import peers
@@ -101,6 +102,13 @@ def commands(folder: Path, topics: int) -> Timings:
     print(f"\nModel: {sizes['fit'] / 1e6:,.1f} MB, growing {sizes['update 1%'] / sizes['fit'] - 1:.1%}.")
     (folder / "m").unlink()
     return timings
+
+
+def first_run(folder: Path) -> None:
+    arguments = ["-m", "steadytopics", "fit", "old.jsonl", "-o", "first", "--overwrite"]
+    with patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "kernels")):
+        first, second = (run(arguments, folder)[0] for _ in range(2))
+    print(f"\nA default fit takes {first:.1f} s when it has to compile, and then {second:.1f} s.")
 
 
 def timed(steps: dict[str, Callable[[], object]]) -> Timings:
@@ -195,6 +203,8 @@ def main() -> None:
         with TemporaryDirectory() as name:
             folder = Path(name)
             apart(write_inputs, arguments.corpora[0], size, folder)
+            if size < 2000:
+                first_run(folder)
             columns = {"command": commands(folder, topics)}
             columns |= {
                 "TopicModel": apart(topic_model, folder, topics),
