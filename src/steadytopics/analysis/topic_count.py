@@ -14,7 +14,7 @@ from steadytopics.analysis.keywords import KEYWORDS, keyword_columns
 from steadytopics.analysis.quality import document_cohesion
 from steadytopics.inference.heldout import halves, log_probabilities
 from steadytopics.inference.kernels import in_parallel
-from steadytopics.inference.mixtures import Inferrer, mixtures_of, word_probabilities
+from steadytopics.inference.mixtures import Inferrer, word_probabilities
 from steadytopics.inference.start import sample_counts, shrinking_starts
 from steadytopics.inference.tokens import Tokens, compact
 from steadytopics.inference.warm_up import ALPHA, BETA
@@ -83,9 +83,7 @@ class _Judge:
         for word_topic, hidden, first in zip(word_topics, self._hidden, (1, 0), strict=True):
             probabilities = word_probabilities(word_topic, float(BETA))
             alpha = np.full(word_topic.shape[1], ALPHA)
-            mixtures = mixtures_of(
-                Inferrer(probabilities, alpha).topic_counts(self._seen, rounds=_ROUNDS), alpha
-            )
+            mixtures = Inferrer(probabilities, alpha).mixtures(self._seen, rounds=_ROUNDS)
             loss -= (log_probabilities(hidden, mixtures[first::2], probabilities) * hidden.data).sum()
             labels.append(labels_of(mixtures, topic_mass(mixtures), has_words(self._seen)))
         return loss / max(1, sum(hidden.data.sum() for hidden in self._hidden)), labels

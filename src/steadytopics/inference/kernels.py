@@ -85,5 +85,11 @@ def over_rows(function: Callable[[int, int], Result], offsets: np.ndarray) -> li
     threads = min(thread_count(), work // _MIN_WORK_PER_THREAD)
     # Short ranges even out the threads' loads, keep scratch memory small and let Ctrl-C through promptly.
     parts = max(1, threads * (1 + work // _RANGE_WORK // max(threads, 1)))
-    inner = np.searchsorted(offsets, np.arange(1, parts) * work // parts).tolist()
-    return in_parallel(lambda ends: function(*ends), pairwise([0, *inner, len(offsets) - 1]))
+    return in_parallel(lambda ends: function(*ends), even_ranges(offsets, parts))
+
+
+def even_ranges(offsets: np.ndarray, parts: int) -> list[tuple[int, int]]:
+    """`parts` ranges of rows, with about equal work in each."""
+    start, work = int(offsets[0]), int(offsets[-1] - offsets[0])
+    inner = np.searchsorted(offsets, start + np.arange(1, parts) * work // parts).tolist()
+    return list(pairwise([0, *inner, len(offsets) - 1]))

@@ -43,8 +43,8 @@ class Tally:
         small, large = np.zeros((_SMALL, table.shape[1]), np.int64), np.empty(table.size, np.int64)
         large = large[: _sort_cells(np.ascontiguousarray(table, np.int32), small, large)]
         counts, columns = np.nonzero(small[1:])
-        packed, cells = np.unique(large, return_counts=True)
-        return cls._gathered([columns << 32 | counts + 1, packed], [small[counts + 1, columns], cells])
+        cells = [small[counts + 1, columns], np.ones_like(large)]
+        return cls._gathered([columns << 32 | counts + 1, large], cells)
 
     @classmethod
     def merged(cls, tallies: Sequence["Tally"]) -> "Tally":

@@ -76,7 +76,7 @@ class Tokens:
     @classmethod
     def of(cls, counts: csr_array, keys: np.ndarray, lengths: np.ndarray | None = None) -> "Tokens":
         """Tokens that are all in topic 0, until they are `drawn`."""
-        lengths = (counts.sum(axis=1) if lengths is None else lengths).astype(np.int64)
+        lengths = row_totals(counts) if lengths is None else lengths.astype(np.int64)
         return cls(compact(counts), lengths, keys, np.zeros(lengths.sum(), np.uint16))
 
     def __len__(self) -> int:
@@ -118,7 +118,7 @@ class Tokens:
     def word_topic(self, topic_count: int) -> np.ndarray:
         """(words, topics) int32: how many tokens of each word are in each topic."""
         table = np.zeros((self.counts.shape[1], topic_count), np.int32)
-        with using_threads(1):
+        with using_threads(1):  # The ranges share one table, and are there only to save memory.
             over_rows(lambda *ends: _tally(self.words(*ends), self._topics_of(*ends), table), self.offsets)
         return table
 

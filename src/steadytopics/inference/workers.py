@@ -6,7 +6,6 @@ the steps so far.
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,7 +14,7 @@ import numpy as np
 from distributed import Client, Future, KilledWorker, get_worker
 
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.inference.kernels import using_threads
+from steadytopics.inference.kernels import even_ranges, using_threads
 from steadytopics.progress import log
 
 PATIENCE = 60  # Seconds to wait when there is no worker at all.
@@ -33,12 +32,6 @@ class Slot(SimpleNamespace):
 
 # Given a shard's first and last rows, what to do with its slot. Arguments are cut only when needed.
 Step = Callable[[int, int], Callable[[Slot], Any]]
-
-
-def even_ranges(offsets: np.ndarray, parts: int) -> list[tuple[int, int]]:
-    """Ranges of rows with equal work; row i costs `offsets[i + 1] - offsets[i]`."""
-    inner = np.searchsorted(offsets, np.linspace(offsets[0], offsets[-1], parts + 1)[1:-1])
-    return list(pairwise([0, *inner.tolist(), len(offsets) - 1]))
 
 
 class Shards:

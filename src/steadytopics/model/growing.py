@@ -81,9 +81,9 @@ def removed(version: Version, ids: Sequence[str]) -> tuple[Contents, np.ndarray]
     """The contents without these documents, and the labels that the others had."""
     stored = version.catalog["id"]
     wholes = _wholes(stored) if version.record.reading["passage_words"] else stored
-    passages = stored.filter(wholes.is_in(ids))
-    others = set(ids) - set(wholes.filter(wholes.is_in(ids)))
-    rows = np.unique(version.rows_of([*passages, *sorted(others)]))
+    named = wholes.is_in(ids)
+    others = set(ids) - set(wholes.filter(named))  # Single passages, or ids that `rows_of` will refuse.
+    rows = np.unique(version.rows_of([*stored.filter(named), *sorted(others)]))
     return _without_rows(Contents.of(version), rows), np.delete(version.state.labels, rows)
 
 

@@ -79,7 +79,7 @@ class State:
     def reinferred(self, rows: np.ndarray | None = None) -> "State":
         """With the mixtures of `rows`, or of all documents, inferred under the present topics."""
         if rows is None or len(rows) == len(self.tokens):
-            inferrer = self.inferrer
+            inferrer = self.inferrer  # So that workers are not sent the whole state.
             return replace(self, mixtures=self.tokens.stacked(lambda some: inferrer.mixtures(some.counts)))
         mixtures = self.mixtures.copy()
         mixtures[rows] = self.inferrer.mixtures(self.tokens.counts[rows])
@@ -126,9 +126,8 @@ class State:
         """With only the words that the mask `kept` marks. Documents that lose some are inferred again."""
         if kept.all():
             return self
-        before = self.tokens.counts
         tokens = self.tokens.with_words(kept)
-        changed = np.flatnonzero(np.diff(before.indptr) != np.diff(tokens.counts.indptr))
+        changed = np.flatnonzero(self.tokens.sizes != tokens.sizes)
         return replace(self, tokens=tokens, word_topic=self.word_topic[kept]).reinferred(changed)
 
     def with_empty_topics(self, count: int) -> "State":

@@ -43,7 +43,7 @@ def blocks(state: State, keys: np.ndarray, rows: np.ndarray) -> Iterator[bytes]:
         yield pack_arrays(
             keys=keys[some],
             hashes=tokens.keys,
-            entries=np.diff(tokens.counts.indptr),
+            entries=tokens.sizes,
             words=tokens.counts.indices,
             counts=tokens.counts.data,
             lengths=tokens.lengths,
