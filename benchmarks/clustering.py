@@ -24,11 +24,11 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from steadytopics import TopicModel
 from steadytopics.analysis.clustering import STARTS, cluster_similarity, matched_table
 from steadytopics.analysis.vectors import DEFAULT_KIND, KINDS
-from steadytopics.corpus.documents import read_documents
-from steadytopics.corpus.preprocessing import Preprocessor
-from steadytopics.corpus.vocabulary import count_words
+from steadytopics.reading.documents import read_documents
 from steadytopics.stability.labels import UNASSIGNED
 from steadytopics.stability.state import has_words
+from steadytopics.text.preprocessing import Preprocessor
+from steadytopics.text.vocabulary import count_words
 
 TOPIC_COUNTS = [4, 8, 12, 16, 20, 24]
 LARGEST_GROUPS = 10

@@ -19,8 +19,8 @@ from rich.table import Table
 
 from steadytopics import TopicModel
 from steadytopics.analysis.coherence import coherence
-from steadytopics.corpus.documents import read_documents
-from steadytopics.corpus.preprocessing import Preprocessor, Tokenizer
+from steadytopics.reading.documents import read_documents
+from steadytopics.text.preprocessing import Preprocessor, Tokenizer
 
 
 def compare(frame: pl.DataFrame, topics: int) -> dict[str, str]:

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from steadytopics.corpus.documents import read_documents
-from steadytopics.corpus.preprocessing import Preprocessor
-from steadytopics.corpus.vocabulary import count_words
+from steadytopics.reading.documents import read_documents
+from steadytopics.text.preprocessing import Preprocessor
+from steadytopics.text.vocabulary import count_words
 
 DOCS = Path(__file__).parents[1] / "docs"
 HELD_OUT_PART = 0.1

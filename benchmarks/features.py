@@ -153,9 +153,9 @@ def topic_model(folder: Path, topics: int) -> Timings:
 
 def estimator(folder: Path, topics: int) -> Timings:
     from steadytopics import StableLDA
-    from steadytopics.corpus.documents import read_documents
-    from steadytopics.corpus.preprocessing import Preprocessor
-    from steadytopics.corpus.vocabulary import Vectorizer, count_words
+    from steadytopics.reading.documents import read_documents
+    from steadytopics.text.preprocessing import Preprocessor
+    from steadytopics.text.vocabulary import Vectorizer, count_words
 
     documents = read_documents(folder / "old.jsonl")
     preprocessor = Preprocessor.learn(documents)

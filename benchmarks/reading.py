@@ -19,9 +19,9 @@ from rich.table import Table
 from sklearn.feature_extraction.text import CountVectorizer
 from xopen import xopen
 
-from steadytopics.corpus.documents import read_documents
-from steadytopics.corpus.preprocessing import Preprocessor
-from steadytopics.corpus.vocabulary import Vectorizer, count_words, fewest_documents
+from steadytopics.reading.documents import read_documents
+from steadytopics.text.preprocessing import Preprocessor
+from steadytopics.text.vocabulary import Vectorizer, count_words, fewest_documents
 
 SHORT_TEXT_CHARACTERS = 400
 

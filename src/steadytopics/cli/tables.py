@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from steadytopics.cli.options import commas
-from steadytopics.corpus.delimited import read_rows
-from steadytopics.corpus.streams import File
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.reading.delimited import read_rows
+from steadytopics.reading.streams import File
 
 COMMENT = re.compile(r"(?:^|\s)#.*")  # "C#" is a word.
 

@@ -13,10 +13,10 @@ import polars as pl
 import stopwordsiso
 from scipy.sparse import csr_array
 
-from steadytopics.corpus.preprocessing import Preprocessor
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.limits import check_size
 from steadytopics.inference.priors import Priors
+from steadytopics.text.preprocessing import Preprocessor
 
 LEAST_COVERAGE = 0.5  # Of the topics' weight, on words that the documents use.
 _MALLET_COLUMNS = ["document", "source", "position", "number", "word", "topic"]

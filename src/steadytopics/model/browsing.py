@@ -8,8 +8,8 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
-from steadytopics.corpus.scripts import UNSPACED
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.reading.scripts import UNSPACED
 from steadytopics.store.version import Version
 
 MOST_PERIODS = 60

@@ -9,7 +9,6 @@ import polars as pl
 from steadytopics.analysis import quality
 from steadytopics.analysis.coherence import coherence
 from steadytopics.analysis.keywords import KEYWORDS
-from steadytopics.corpus.preprocessing import Tokenizer
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.heldout import perplexity
 from steadytopics.model import intake, tables
@@ -17,6 +16,7 @@ from steadytopics.model.inferring import Inferred
 from steadytopics.progress import advance
 from steadytopics.store.findings import remember
 from steadytopics.store.version import Version
+from steadytopics.text.preprocessing import Tokenizer
 
 MOST_DOCUMENTS = 50_000
 

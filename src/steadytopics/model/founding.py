@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 from steadytopics.analysis.topic_count import compare_topic_counts
-from steadytopics.corpus.documents import Documents
-from steadytopics.corpus.preprocessing import Preprocessor
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.limits import check_size
 from steadytopics.inference.priors import Priors
@@ -18,11 +16,13 @@ from steadytopics.model.adopting import Foreign
 from steadytopics.model.mending import seeded
 from steadytopics.model.settings import Settings
 from steadytopics.progress import log
+from steadytopics.reading.documents import Documents
 from steadytopics.stability.fitting import adopt, fit
 from steadytopics.stability.state import State
 from steadytopics.store.contents import Contents
 from steadytopics.store.records import Record, Requests
 from steadytopics.store.transaction import Transaction
+from steadytopics.text.preprocessing import Preprocessor
 
 # Turns tokens, and a hash of each word, into a state and whatever the record should say about it.
 Founder = Callable[[Tokens, np.ndarray], tuple[State, Record]]

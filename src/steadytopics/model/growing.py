@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from steadytopics.corpus.documents import Documents
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.limits import check_size
 from steadytopics.inference.tokens import document_frequencies
 from steadytopics.model import intake
 from steadytopics.model.requests import Pairs, as_wishes, forgetting, linked
 from steadytopics.progress import log
+from steadytopics.reading.documents import Documents
 from steadytopics.stability.updating import Policy, update
 from steadytopics.store.contents import Contents
 from steadytopics.store.transaction import Transaction

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from steadytopics.corpus.documents import Reading, read_documents
 from steadytopics.progress import advance, log
+from steadytopics.reading.documents import Reading, read_documents
 from steadytopics.store.contents import label_table
 from steadytopics.store.version import Version
 

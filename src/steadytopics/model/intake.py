@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 import xxhash
 
-from steadytopics.corpus.documents import Documents
-from steadytopics.corpus.preprocessing import Preprocessor
-from steadytopics.corpus.vocabulary import count_words
 from steadytopics.inference.tokens import Tokens, row_keys, row_totals
 from steadytopics.progress import log
+from steadytopics.reading.documents import Documents
+from steadytopics.text.preprocessing import Preprocessor
+from steadytopics.text.vocabulary import count_words
 
 # The sampler sees at most this many times the length of a longish document, but never under the floor.
 GIANT_FACTOR, GIANT_FLOOR = 10, 200

@@ -7,15 +7,15 @@ import numpy as np
 import polars as pl
 from distributed import Client
 
-from steadytopics.corpus.documents import Documents
-from steadytopics.corpus.preprocessing import Preprocessor
-from steadytopics.corpus.vocabulary import WordTally, first_copies, grown
 from steadytopics.inference.kernels import even_ranges
 from steadytopics.inference.remote import RemoteTokens
 from steadytopics.inference.tokens import Tokens, offsets_of, row_keys, row_totals
 from steadytopics.inference.workers import Shards, Slot
 from steadytopics.model.intake import Intake, Known, sampled_lengths, word_keys
 from steadytopics.progress import advance
+from steadytopics.reading.documents import Documents
+from steadytopics.text.preprocessing import Preprocessor
+from steadytopics.text.vocabulary import WordTally, first_copies, grown
 
 BYTES_AT_ONCE = 64_000_000  # Of text, to all workers together.
 

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 import numpy as np
 import polars as pl
 
-from steadytopics.corpus.reading import Reading
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.model import browsing, tables
 from steadytopics.model.settings import at_least, count_or_auto
+from steadytopics.reading.reading import Reading
 from steadytopics.store.version import Version
 
 if TYPE_CHECKING:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 import polars as pl
 
-from steadytopics.corpus.reading import Reading
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.model import tables
 from steadytopics.model.changes import Changes
@@ -18,6 +17,7 @@ from steadytopics.model.differences import recorded
 from steadytopics.model.scheduling import on_cluster
 from steadytopics.model.settings import DEFAULT_SEED, Settings, at_least, count_or_auto
 from steadytopics.model.snapshot import Snapshot, threaded
+from steadytopics.reading.reading import Reading
 from steadytopics.store.codecs import pack_json
 from steadytopics.store.file import ModelFile
 from steadytopics.store.transaction import Transaction, transaction
@@ -65,8 +65,8 @@ class TopicModel(Snapshot):
 
         With a Dask `client`, or a scheduler's address, its workers do most of the work (docs/dask.md).
         """
-        from steadytopics.corpus.documents import read_documents
         from steadytopics.model import founding
+        from steadytopics.reading.documents import read_documents
 
         seeds = [_listed(words) for words in seed_words]
         with on_cluster(client) as connected:
@@ -77,8 +77,8 @@ class TopicModel(Snapshot):
     @threaded
     def adopt(self, topic_word: Any, vocabulary: Iterable[str], source: Any, **reading: Any) -> Self:
         """Take over another tool's topics: a (topics, words) matrix, its words, and the documents."""
-        from steadytopics.corpus.documents import read_documents
         from steadytopics.model import adopting, founding
+        from steadytopics.reading.documents import read_documents
 
         foreign = adopting.Foreign.checked(topic_word, vocabulary)
         documents = read_documents(source, Reading(**reading))
@@ -87,8 +87,8 @@ class TopicModel(Snapshot):
     @threaded
     def adopt_mallet(self, state: PathLike, source: Any = None, **reading: Any) -> Self:
         """Take over the topics in MALLET's `--output-state`, and with no `source` its documents too."""
-        from steadytopics.corpus.documents import read_documents
         from steadytopics.model import adopting, founding
+        from steadytopics.reading.documents import read_documents
 
         foreign, records = adopting.read_mallet_state(Path(state))
         if source is not None:
@@ -147,8 +147,8 @@ class TopicModel(Snapshot):
 
         `new_topics` is "auto" for the stable method and 0 for the paper's, unless given.
         """
-        from steadytopics.corpus.documents import read_documents
         from steadytopics.model import growing
+        from steadytopics.reading.documents import read_documents
 
         if new_topics is None:
             new_topics = "auto" if method == "stable" else 0

@@ -8,7 +8,6 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import polars as pl
 
-from steadytopics.corpus.preprocessing import Preprocessor
 from steadytopics.stability.labels import UNASSIGNED
 from steadytopics.stability.state import State
 from steadytopics.store import arrays
@@ -16,6 +15,7 @@ from steadytopics.store.codecs import pack_frame, pack_json, unpack_frame
 from steadytopics.store.records import Parts, Record, Requests, Topic
 from steadytopics.store.transaction import Transaction
 from steadytopics.store.version import Version, decoded
+from steadytopics.text.preprocessing import Preprocessor
 
 CATALOG_ROWS = 20_000  # To a part, so that a screenful of documents needs little of a large catalog.
 

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 import polars as pl
 
-from steadytopics.corpus.fingerprints import stored_fingerprint
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.reading.fingerprints import stored_fingerprint
 from steadytopics.store.codecs import unpack_frame, unpack_json
 from steadytopics.store.file import ModelFile
 from steadytopics.store.records import Parts, Record, Requests, Topic
 
 if TYPE_CHECKING:  # Commands that only read must not pay for these imports.
-    from steadytopics.corpus.preprocessing import Preprocessor
-    from steadytopics.corpus.vocabulary import Vectorizer
     from steadytopics.stability.state import State
+    from steadytopics.text.preprocessing import Preprocessor
+    from steadytopics.text.vocabulary import Vectorizer
 
 Value = TypeVar("Value")
 _TEXT_BATCH = 1000
@@ -95,13 +95,13 @@ class Version:
 
     @cached_property
     def preprocessor(self) -> "Preprocessor":
-        from steadytopics.corpus.preprocessing import Preprocessor
+        from steadytopics.text.preprocessing import Preprocessor
 
         return Preprocessor.from_json(decoded(self.file, self.record.parts.preprocessor, unpack_json))
 
     @cached_property
     def vectorizer(self) -> "Vectorizer":
-        from steadytopics.corpus.vocabulary import Vectorizer
+        from steadytopics.text.vocabulary import Vectorizer
 
         return Vectorizer(self.preprocessor, self.vocabulary)
 

@@ -1,1 +1,0 @@
-"""Files to documents, documents to tokens, tokens to counts over a vocabulary."""

@@ -1,0 +1,192 @@
+"""Collecting tables' records into a catalog of documents, with their texts set aside in a spool."""
+
+from dataclasses import replace
+from itertools import chain, islice
+
+import orjson
+import polars as pl
+
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.progress import advance, log
+from steadytopics.reading.cells import BadCell, as_json, as_label, as_text
+from steadytopics.reading.columns import choose_columns, plain
+from steadytopics.reading.dates import parse_date, settle_format
+from steadytopics.reading.fingerprints import stored_fingerprint
+from steadytopics.reading.given_tokens import MARK
+from steadytopics.reading.passages import split_passages
+from steadytopics.reading.reading import Reading, Record, Table
+from steadytopics.reading.spool import Spool
+
+BATCH_CHARACTERS = 1 << 20
+BATCH_ROWS = 20_000
+SAMPLE_RECORDS = 200
+TITLE_CHARACTERS = 80
+ROW_SCHEMA = pl.Schema(
+    {
+        "id": pl.String,
+        "title": pl.String,
+        "date": pl.String,
+        "metadata": pl.String,
+        "fingerprint": pl.UInt64,
+        "whole": pl.UInt64,  # The fingerprint of the text that a passage was cut from.
+        "passage": pl.UInt32,  # Counted from 1; 0 for a document that was not cut.
+        "table": pl.UInt32,
+        "number": pl.UInt32,
+    }
+)
+
+
+class Cataloguer:
+    """Takes tables one by one. Ids and dates are settled at the end, when every row has been seen."""
+
+    def __init__(self, asked: Reading, remembered: Reading) -> None:
+        self.spool = Spool()
+        self.reading = asked
+        self._asked, self._remembered = asked, remembered
+        self._tables: list[Table] = []
+        self._frames = [pl.DataFrame(schema=ROW_SCHEMA)]
+        self._cells: list[object] = []  # Row after row, in the order of ROW_SCHEMA.
+        self._texts: list[str] = []
+        self._characters = self._done = 0
+
+    def add(self, table: Table) -> None:
+        records = iter(table.records)
+        sample = list(islice(records, SAMPLE_RECORDS))
+        if not sample:
+            return
+        remembered = replace(self._remembered, id=table.id_column or self._remembered.id)
+        columns = choose_columns([record for _, record in sample], table.name, self._asked, remembered)
+        if not self._tables or columns != self.reading:
+            _announce(columns, self._asked, table, sample[0][1])
+        if not self._tables:
+            self.reading = columns
+        self._tables.append(table)
+        for number, record in chain(sample, records):
+            try:
+                self._add_record(record, columns, number)
+            except BadCell as error:
+                raise SteadyTopicsError(f"{table.place(number)} {error}") from None
+
+    def finish(self) -> pl.DataFrame:
+        self._flush()
+        rows = self._with_ids(self._with_dates(pl.concat(self._frames, rechunk=True)))
+        return rows.select("id", "title", "date", "metadata", "fingerprint")
+
+    def _add_record(self, record: Record, columns: Reading, number: int) -> None:
+        """Cells with a role are taken out of the record; what is left is its metadata."""
+        text, identifier = as_text(_take(record, columns.text)), as_label(_take(record, columns.id))
+        title, date = as_label(_take(record, columns.title)), as_label(_take(record, columns.date))
+        metadata, whole, table = as_json(record), stored_fingerprint(text), len(self._tables) - 1
+        passages = split_passages(text, columns.passage_words) if columns.passage_words else [text]
+        for position, passage in enumerate(passages, len(passages) > 1):
+            own = stored_fingerprint(passage) if position else whole
+            self._cells += identifier, title, date, metadata, own, whole, position, table, number
+            self._texts.append(passage)
+            self._characters += len(passage)
+            if self._characters > BATCH_CHARACTERS or len(self._texts) == BATCH_ROWS:
+                self._flush()
+
+    def _flush(self) -> None:
+        if not self._texts:
+            return
+        texts = pl.Series("text", self._texts, pl.String)
+        rows = pl.DataFrame(
+            [
+                pl.Series(name, self._cells[column :: len(ROW_SCHEMA)], dtype)
+                for column, (name, dtype) in enumerate(ROW_SCHEMA.items())
+            ]
+        )
+        if rows["title"].has_nulls():
+            openings = pl.Series([_opening(text) for text in self._texts], dtype=pl.String)
+            rows = rows.with_columns(rows["title"].fill_null(openings))
+        self._frames.append(rows)
+        self.spool.append(texts)
+        self._cells, self._texts, self._characters = [], [], 0
+        self._done += len(texts)
+        advance("Reading", self._done)
+
+    def _place(self, rows: pl.DataFrame, position: int = 0) -> str:
+        return self._tables[rows["table"][position]].place(rows["number"][position])
+
+    def _with_dates(self, rows: pl.DataFrame) -> pl.DataFrame:
+        written = rows["date"]
+        values = written.drop_nulls().unique(maintain_order=True).to_list()
+        date_format = self._asked.date_format or settle_format(
+            values, self._remembered.date_format, lambda value: self._place(rows.filter(written == value))
+        )
+        self.reading = replace(self.reading, date_format=date_format)
+        moments = pl.Series([parse_date(value, date_format) for value in values], dtype=pl.Datetime("us"))
+        dates = written.replace_strict(values, moments, default=None, return_dtype=pl.Datetime("us"))
+        unread = (written.is_not_null() & dates.is_null()).arg_true()
+        if len(unread):
+            example = f"{written[unread[0]][:60]!r} ({self._place(rows, unread[0])})"
+            if moments.is_null().all() and (self._asked.date or self._asked.date_format):
+                raise SteadyTopicsError(
+                    f"Cannot read dates such as {example}. Describe them, as in --date-format '%d %b %Y'."
+                )
+            log.warning(
+                "%d document(s) have no date: cannot read %s. See --date-format.", len(unread), example
+            )
+            kept = [
+                as_json(orjson.loads(metadata or "{}") | {self.reading.date or "date": date})
+                for metadata, date in rows[unread].select("metadata", "date").iter_rows()
+            ]
+            rows = rows.with_columns(rows["metadata"].scatter(unread, kept))
+        return rows.with_columns(dates)
+
+    def _with_ids(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if rows["id"].has_nulls():
+            from_content = pl.Series([f"{whole:016x}" for whole in rows["whole"]], dtype=pl.String)
+            rows = rows.with_columns(rows["id"].fill_null(from_content))
+        if rows["id"].n_unique() == len(rows) and not self._asked.passage_words:
+            return rows
+        self._refuse_shared_ids(rows)
+        # Repeats are numbered in the order of their other columns, which does not depend on row order.
+        repeat = pl.int_range(1, pl.len() + 1).over("id", "passage", order_by=["date", "title", "metadata"])
+        rows = rows.with_columns(
+            pl.concat_str(
+                "id",
+                pl.when(repeat > 1).then(pl.format("~{}", repeat)),
+                pl.when(pl.col("passage") > 0).then(pl.format("#{}", "passage")),
+                ignore_nulls=True,
+            )
+        )
+        self._refuse_shared_ids(rows.with_columns(whole=pl.int_range(pl.len())))
+        return rows
+
+    def _refuse_shared_ids(self, rows: pl.DataFrame) -> None:
+        shared = rows.filter(pl.col("whole").n_unique().over("id") > 1)
+        if len(shared):
+            pair = shared.filter(id=shared["id"][0]).unique("whole", keep="first", maintain_order=True)
+            raise SteadyTopicsError(
+                f"The id {pair['id'][0][:80]!r} is on two different texts ({self._place(pair, 0)} and "
+                f"{self._place(pair, 1)}). Name another column with --id, or give --id '' for none."
+            )
+
+
+def _take(record: Record, name: str | None) -> object:
+    """Remove and return a cell. Keys in JSON can change their case from one record to the next."""
+    if not name:
+        return None
+    if name not in record:
+        name = next((key for key in record if key.casefold() == name.casefold()), name)
+    return record.pop(name, None)
+
+
+def _opening(text: str) -> str:
+    line = " ".join(text[: 4 * TITLE_CHARACTERS].replace(MARK, "").split())
+    return line if len(line) <= TITLE_CHARACTERS else line[: TITLE_CHARACTERS - 1].rstrip() + "…"
+
+
+def _announce(columns: Reading, asked: Reading, table: Table, example: Record) -> None:
+    """Say what was chosen. A column that was asked for, or is named after its role, was no choice."""
+    if len(example) == 1:
+        return
+    chosen = [
+        f"{role} from {name!r}"
+        for role in ("text", "id", "date", "title")
+        if (name := getattr(columns, role))
+        and not (getattr(asked, role) or plain(name) == role or name == table.id_column)
+    ]
+    if chosen:
+        log.info("Reading %s: %s.", table.name, ", ".join(chosen + ["ids from content"] * (not columns.id)))

@@ -1,0 +1,162 @@
+"""From a piece of text to its words: where they part, how they are spelled, and which ones say nothing."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache, partial
+
+import regex
+
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.reading.given_tokens import MARK
+from steadytopics.reading.scripts import HAN, HIRAGANA, UNSPACED
+
+LONGEST_WORD = 50
+REMEMBERED_FRAGMENTS = 100_000
+ELIDING_LANGUAGES = {"fr", "it", "ca"}
+
+# `regex` knows the combining marks that Hindi, Thai and decomposed accents need; `re` is faster on ASCII.
+FRAGMENT = r"""
+    (?: https?:// | ftp:// | www\. ) [!-~]+                     # links
+  | (?<![A-Za-z0-9._+-]) [A-Za-z0-9._+-]* @ [A-Za-z0-9._-]+     # addresses and handles
+  | (?<![A-Za-z0-9.-]) [A-Za-z0-9.-]+ \. (?: com | org | net | edu | gov ) \b (?: [./] [!-~]+ )?
+  | [\\&] [A-Za-z]+ $ | \\ [A-Za-z]+                            # HTML entities and TeX commands
+  | [A-Za-z] (?: \. [A-Za-z] )+ (?! LETTER )                    # U.S
+  | [CFc] (?: \+\+ | \# ) | [A-Z]{1,3} & [A-Z]{1,3} (?! LETTER )  # C++, AT&T
+  | (?: [A-Za-z] - (?= LETTER ) )?                              # x-ray
+    LETTER+ (?: (?: ['’·] | -\ ?\n ) LETTER+ )*
+  | [^-‐‑\s]                                                    # punctuation, which parts phrases
+"""
+ASCII_FRAGMENT = re.compile(FRAGMENT.replace("LETTER", "[A-Za-z0-9]"), re.VERBOSE)
+ANY_FRAGMENT = regex.compile(FRAGMENT.replace("LETTER", r"[\p{L}\p{M}\p{Nd}\xad\u200c\u200d]"), regex.VERBOSE)
+HYPHENATED = re.compile(r"[A-Za-z]{2,}(?:-[A-Za-z]+)+")
+WORD = regex.compile(r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}'·&+#\u200c-]*|\p{L}(?:\.\p{L})+")
+WORDLESS = re.compile(r"[^A-Za-z]+|(?=.*\d)[A-Za-z0-9+/=]{40,}")  # Figures, and base64.
+NUMBER_OR_CODE = re.compile(
+    r"""
+    (?! \d[dgk]$ ) \d+ (?: \D{0,3}$ | .*\d )   # 1990s, 10km and 3x4, but not 3d, 5g or 4chan
+  | .* \d \D+ \d+ \D+ \d                       # a1b2c3, but not h1n1
+    """,
+    re.VERBOSE,
+)
+UNSEEN = re.compile(r"-\s+|[\xad\u200d\ufe0e\ufe0f]")
+ENGLISH_CLITIC = re.compile(r"(?:'(?:s|d|m|ll|re|ve))+$")
+ELISION = re.compile(r"^(?:[cdjlmnst]|\w*qu|\w*ll|un|quest|anch|senz|com|dov)'")
+HAN_CHARACTER = re.compile(f"[{HAN}]")
+UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
+# Words in hiragana are grammar, and one kanji with an ending is the stem of an everyday verb.
+JAPANESE_GRAMMAR = re.compile(f"[{HIRAGANA}ー]+|[{HAN}][{HIRAGANA}]+|[にをと][{HAN}].*")
+
+
+class Spelling:
+    """The rules for one collection's languages, the main one first."""
+
+    def __init__(self, languages: Sequence[str], stop_words: Collection[str], lemmas: bool) -> None:
+        self._is_turkish = languages[0] == "tr"
+        self._elides = not ELIDING_LANGUAGES.isdisjoint(languages)
+        self._stop_words = frozenset(stop_words)
+        self._lemmatize = _lemmatizer(languages[0]) if lemmas else None
+        self._if_wordlike = lru_cache(REMEMBERED_FRAGMENTS)(self._spell_if_wordlike)
+
+    def words(self, pieces: list[str]) -> tuple[list[str], list[int]]:
+        """The `word` of each of the pieces' `fragments`, end to end, and where each piece's words end."""
+        fragments: list[str] = []
+        ends = []
+        for piece in pieces:
+            fragments += self.fragments(piece)
+            ends.append(len(fragments))
+        return [self.word(fragment) for fragment in fragments], ends
+
+    def fragments(self, piece: str) -> list[str]:
+        """The parts of a piece, exactly as written; each is one word or none."""
+        if not piece.isascii():
+            return [piece] if piece[0] == MARK else _unicode_fragments(piece)
+        if piece.isalnum():
+            return [piece]
+        if HYPHENATED.fullmatch(piece):
+            parts = piece.split("-")
+            return [piece] if len(parts) > 2 and self._is_set_phrase(parts) else parts
+        return [piece] if WORDLESS.fullmatch(piece) else ASCII_FRAGMENT.findall(piece)
+
+    def _is_set_phrase(self, parts: list[str]) -> bool:
+        """Parting "state-of-the-art" at its stop words would leave "state" and "art"."""
+        stops = [part.lower() in self._stop_words for part in parts]
+        return any(stops[1:-1]) and not stops[-1]
+
+    def word(self, fragment: str) -> str:
+        """The vocabulary's spelling of a fragment, or "" for a stop word, a number, a link or noise."""
+        if fragment.isascii() and fragment.isalpha() and not self._is_turkish:
+            word = fragment.lower()
+        elif fragment[0] == MARK:
+            return fragment[1:]
+        elif len(fragment) > 2 * LONGEST_WORD or not (word := self._if_wordlike(fragment)):
+            return ""
+        is_one_letter = not word.lstrip(word[0]) and word.isascii()  # "x", "zzz"
+        if word in self._stop_words or is_one_letter or len(word) > LONGEST_WORD:
+            return ""
+        if self._lemmatize:
+            lemma = self._lemmatize(word).lower()
+            return "" if lemma in self._stop_words else lemma
+        return word
+
+    def _spell_if_wordlike(self, fragment: str) -> str:
+        word = self.spell(fragment)
+        if len(word) < 2:
+            return word if HAN_CHARACTER.match(word) else ""
+        is_noise = not WORD.fullmatch(word) or NUMBER_OR_CODE.match(word) or JAPANESE_GRAMMAR.fullmatch(word)
+        return "" if is_noise else word
+
+    def spell(self, fragment: str) -> str:
+        """In lower case and normal form, without the article or possessive that an apostrophe ties on."""
+        if self._is_turkish:
+            fragment = unicodedata.normalize("NFC", fragment).replace("I", "ı")
+        if fragment.isascii() and fragment.isalnum():
+            return fragment.lower()
+        word = folded(UNSEEN.sub("", fragment))
+        if "'" not in word:
+            return word
+        if self._is_turkish:
+            return word.partition("'")[0]
+        return ENGLISH_CLITIC.sub("", ELISION.sub("", word) if self._elides else word)
+
+
+def folded(word: str) -> str:
+    """In lower case, with ligatures and wide forms as plain letters. Accents stay."""
+    word = unicodedata.normalize("NFKC", word).replace("İ", "i").lower()
+    # NFKC also takes apart a Thai vowel that nobody writes in two parts.
+    return word.replace("’", "'").replace("ʼ", "'").replace("\u0e4d\u0e32", "\u0e33")
+
+
+def _unicode_fragments(piece: str) -> list[str]:
+    """Runs of a script without spaces are cut into words by ICU's dictionaries."""
+    fragments: list[str] = ANY_FRAGMENT.findall(piece)
+    if not UNSPACED_LETTER.search(piece):
+        return fragments
+
+    from icu4py.breakers import WordBreaker
+
+    # Setting up a breaker costs more than using it, so one serves all the fragments.
+    unspaced = "\0".join(filter(UNSPACED_LETTER.search, fragments))
+    words = iter(" ".join(WordBreaker(unspaced, "")).split("\0"))
+    return [
+        word
+        for fragment in fragments
+        for word in (next(words).split() if UNSPACED_LETTER.search(fragment) else [fragment])
+    ]
+
+
+def _lemmatizer(language: str) -> Callable[[str], str]:
+    try:
+        import simplemma
+    except ImportError:
+        raise SteadyTopicsError("Lemmas need a dictionary. Run: pip install simplemma") from None
+    lemmatize = partial(
+        simplemma.lemmatize, lang={"no": "nb", "hr": "hbs", "sr": "hbs"}.get(language, language)
+    )
+    try:
+        lemmatize("a")
+    except ValueError:
+        raise SteadyTopicsError(
+            f"There are no lemmas for the language {language!r}. Do without them."
+        ) from None
+    return lemmatize
