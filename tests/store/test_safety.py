@@ -11,6 +11,7 @@ from planted import articles
 from polars.testing import assert_frame_equal
 
 from steadytopics import SteadyTopicsError, TopicModel
+from steadytopics.errors import Stale
 from steadytopics.progress import watching
 from steadytopics.store import file
 from steadytopics.store.codecs import pack_arrays, unpack_arrays
@@ -214,3 +215,28 @@ def test_arrays_with_good_checksums_are_still_checked(hobbies, hobbies_path, mon
     )
     with pytest.raises(SteadyTopicsError, match="damaged"):
         TopicModel.open(hobbies_path).update()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda model: model.update(NEW),
+        lambda model: model.retire(0),
+        lambda model: model.rename(0, note="Late"),
+        lambda model: model.revert(),
+        lambda model: model.prune(),
+    ],
+)
+def test_a_change_meant_for_an_earlier_version_is_refused(hobbies, hobbies_path, change):
+    TopicModel.open(hobbies_path).rename(0, "Theirs")
+    before = hobbies_path.read_bytes()
+    with pytest.raises(Stale, match=r"version 1.*now at version 2"), hobbies.expecting(1):
+        change(hobbies)
+    assert hobbies_path.read_bytes() == before
+    with hobbies.expecting(2):
+        change(hobbies)
+
+
+def test_a_note_leaves_the_name_alone(hobbies):
+    hobbies.rename(0, "Mine"), hobbies.rename(0, note="Why")
+    assert hobbies.topics(details=True).select("name", "note").row(0) == ("Mine", "Why")

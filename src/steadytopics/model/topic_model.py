@@ -1,7 +1,9 @@
 """Making a model, changing it, and moving between its versions."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 import polars as pl
 
-from steadytopics.errors import SteadyTopicsError
+from steadytopics.errors import Stale, SteadyTopicsError
 from steadytopics.model import tables
 from steadytopics.model.changes import Changes
 from steadytopics.model.differences import recorded
@@ -20,6 +22,7 @@ from steadytopics.model.snapshot import Snapshot, threaded
 from steadytopics.reading.reading import Reading
 from steadytopics.store.codecs import pack_json
 from steadytopics.store.file import ModelFile
+from steadytopics.store.records import Topic
 from steadytopics.store.transaction import Transaction, transaction
 from steadytopics.store.version import Version, read_record
 
@@ -28,6 +31,9 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 Pairs = Iterable[Sequence[object]]
+
+# The models inside an `expecting` block of this thread or task, each with its version.
+_expected: ContextVar[tuple[tuple["TopicModel", int], ...]] = ContextVar("expected", default=())
 
 
 class TopicModel(Snapshot):
@@ -201,14 +207,17 @@ class TopicModel(Snapshot):
 
     # Mending topics
 
-    def rename(self, topic: int, name: str, *, note: str | None = None) -> None:
-        """Name a topic; an empty name restores the default. Drift is measured from now on."""
-        notes = {} if note is None else {"note": note}
-        self._annotate(
-            "rename",
-            topic,
-            lambda old: replace(old, given_name=name.strip(), reference=old.signature, **notes),
-        )
+    def rename(self, topic: int, name: str | None = None, *, note: str | None = None) -> None:
+        """Name a topic, give it a note, or both. None leaves either alone.
+
+        An empty name restores the default. Drift is measured from the last naming.
+        """
+
+        def renamed(old: Topic) -> Topic:
+            noted = old if note is None else replace(old, note=note)
+            return noted if name is None else replace(noted, given_name=name.strip(), reference=old.signature)
+
+        self._annotate("rename", topic, renamed)
 
     def mark(self, topic: int, mark: Literal["keep", "release", ""]) -> None:
         """Keep or release a topic in every later update, or clear the mark."""
@@ -265,6 +274,15 @@ class TopicModel(Snapshot):
 
     # Versions
 
+    @contextmanager
+    def expecting(self, version: int) -> Iterator[None]:
+        """Inside this block, a change raises `Stale` unless the file is still at `version`."""
+        token = _expected.set((*_expected.get(), (self, version)))
+        try:
+            yield
+        finally:
+            _expected.reset(token)
+
     def history(self) -> pl.DataFrame:
         """A row for each version, oldest first."""
         return tables.history(self._file)
@@ -291,7 +309,7 @@ class TopicModel(Snapshot):
 
     def revert(self, version: int | None = None) -> None:
         """Return exactly to `version`, or undo the last change. This too makes a new version."""
-        with transaction(self._file) as changes:
+        with self._changing() as changes:
             present, numbers = self._read().record, list(self._file.versions())
             if version is None and len(numbers) < 2:
                 raise SteadyTopicsError("There is no earlier version to return to. `history` lists them.")
@@ -304,7 +322,7 @@ class TopicModel(Snapshot):
 
     def prune(self, keep: int = 1) -> int:
         """Drop all but the newest `keep` versions, and the text that only they had. Returns how many went."""
-        with transaction(self._file) as changes:
+        with self._changing() as changes:
             dropped = changes.prune(at_least(keep, "the versions to keep", 1))
         self._file.rows("VACUUM")
         self._use(self._file)
@@ -344,12 +362,25 @@ class TopicModel(Snapshot):
         self._saved = {}
         return self
 
+    @contextmanager
+    def _changing(self) -> Iterator[Transaction]:
+        """The expected version is checked once other writers are locked out, so none can slip in after."""
+        with transaction(self._file) as changes:
+            present = max(self._file.versions())
+            for model, version in _expected.get():
+                if model is self and version != present:
+                    raise Stale(
+                        f"That was meant for version {version}, but the model is now at version {present}, "
+                        "so nothing was changed. Look at it again first."
+                    )
+            yield changes
+
     def _change(self, action: str, make: Callable[[Version, Transaction], "Contents | None"]) -> Changes:
         """Start from the file's present version, which another process may have moved on."""
         from steadytopics.model.describing import described
         from steadytopics.store.contents import write
 
-        with transaction(self._file) as changes:
+        with self._changing() as changes:
             before = after = self._read()
             if contents := make(before, changes):
                 after = write(changes, described(contents), before)
@@ -359,8 +390,8 @@ class TopicModel(Snapshot):
         self._pinned = after
         return result
 
-    def _annotate(self, action: str, topic: int, edit: Callable[[Any], Any]) -> None:
-        with transaction(self._file) as changes:
+    def _annotate(self, action: str, topic: int, edit: Callable[[Topic], Topic]) -> None:
+        with self._changing() as changes:
             before = self._read()
             topics, column = list(before.topics), before.column_of(topic)
             topics[column] = edit(topics[column])
