@@ -1,19 +1,12 @@
 """Messages and progress, which go to standard error."""
 
 import logging
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
+from steadytopics.output.cells import harmless
 from steadytopics.progress import log, watching
-
-# Control characters other than tab and newline, and those that reverse the direction of text.
-UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def harmless(text: str) -> str:
-    return UNSAFE.sub(" ", text)
 
 
 def say(message: object) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from steadytopics.cli.console import say, working
-from steadytopics.cli.output import show, show_changes, write
+from steadytopics.cli.output import Output, print_text
 from steadytopics.cli.pages import explore
 from steadytopics.errors import SteadyTopicsError
 
@@ -29,12 +29,12 @@ def demo(
     say("State of the Union addresses, transcribed by the American Presidency Project (Peters and Woolley).")
     with working():
         model = TopicModel(TOPICS).fit(earlier, passage_words=PASSAGE_WORDS)
-    write(f"\n{model.document_count:,} passages up to {LAST_EARLY_YEAR} have these topics:\n\n")
-    show(model.topics().select("id", "documents", "keywords"), None, None)
+    print_text(f"\n{model.document_count:,} passages up to {LAST_EARLY_YEAR} have these topics:\n\n")
+    Output().show(model.topics().select("id", "documents", "keywords"))
     with working():
         changes = model.update(later)
-    write(f"\nAdding the addresses since {LAST_EARLY_YEAR + 1}:\n\n")
-    show_changes(changes, None, None)
+    print_text(f"\nAdding the addresses since {LAST_EARLY_YEAR + 1}:\n\n")
+    Output().show_changes(changes)
     with TemporaryDirectory() as folder:
         path = output or Path(folder, "sotu.topics")
         model.save(path)

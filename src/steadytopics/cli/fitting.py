@@ -7,15 +7,15 @@ from typer import Argument, Option
 
 from steadytopics.cli import options as o
 from steadytopics.cli.console import say, working
-from steadytopics.cli.output import as_table, check_output, show, show_changes
+from steadytopics.cli.output import Output, Overwrite, gives_output
 from steadytopics.cli.tables import is_mallet_state, read_links, read_topic_words, read_words
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.output.tables import as_table
 
 if TYPE_CHECKING:
     from steadytopics import TopicModel
 
 Destination = Annotated[Path, Option("--output", "-o", help="Where to save the model.")]
-Overwrite = Annotated[bool, Option("--overwrite", "--force", help="Replace the file if there is one.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="Such as en or de. By default it is detected.")]
 
@@ -87,6 +87,7 @@ def adopt(
     _save(model, output, overwrite)
 
 
+@gives_output
 @o.reads_input
 def update(
     model: o.Model,
@@ -108,12 +109,12 @@ def update(
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")] = False,
     threads: o.Threads = None,
     scheduler: Scheduler = None,
-    format: o.FormatOption = None,
-    output: o.Output = None,
+    *,
+    output: Output,
     **reading: Any,
 ) -> None:
     """Add documents while the topics hold still. With no input, retrain."""
-    check_output(output, inputs)
+    output.check_changes()
     must_link, cannot_link = read_links(links) if links else ([], [])
     with o.opened(model, threads) as topics:
         changes = topics.update(
@@ -129,7 +130,7 @@ def update(
             client=scheduler,
             **reading,
         )
-    show_changes(changes, format, output)
+    output.show_changes(changes)
     if dry_run:
         say("That was a dry run. The model is unchanged.")
 
@@ -138,7 +139,7 @@ def remove(model: o.Model, ids: o.DocumentIds) -> None:
     """Take documents out. Earlier versions keep their text until you prune."""
     with o.opened(model) as topics:
         changes = topics.remove(ids)
-    show_changes(changes, None, None)
+    Output().show_changes(changes)
 
 
 def _check_destination(output: Path, overwrite: bool, inputs: list[Path]) -> None:
@@ -157,5 +158,5 @@ def _save(model: "TopicModel", output: Path, overwrite: bool) -> None:
     with working():
         model.save(output, overwrite=overwrite)
     topics = model.topics()
-    show(topics, None, None)
+    Output().show(topics)
     say(f"Saved {len(topics):,} topics of {model.document_count:,} documents as {output}.")

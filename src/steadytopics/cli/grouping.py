@@ -6,9 +6,11 @@ from typer import Argument, Option
 
 from steadytopics.cli import options as o
 from steadytopics.cli.console import say
-from steadytopics.cli.output import as_table, check_output, show, show_part
+from steadytopics.cli.output import Output, gives_output
+from steadytopics.output.tables import as_table
 
 
+@gives_output
 @o.reads_input
 def vectors(
     model: o.Model,
@@ -17,17 +19,17 @@ def vectors(
     words: Annotated[
         bool, Option("--words", help="Each word's probabilities across topics instead.")
     ] = False,
-    format: o.FormatOption = None,
-    output: o.Output = None,
+    *,
+    output: Output,
     **reading: Any,
 ) -> None:
     """A vector for each stored document, or for each in the input."""
-    check_output(output, inputs)
     with o.opened(model) as opened:
         table = opened.word_vectors() if words else opened.vectors(inputs or None, kind=kind, **reading)
-    show_part(table, format, output, None)
+    output.show_part(table)
 
 
+@gives_output
 def cluster(
     model: o.Model,
     clusters: Annotated[str, Option(metavar="N|auto", help="How many clusters.")] = "auto",
@@ -37,8 +39,8 @@ def cluster(
     ] = None,
     summary: Annotated[bool, Option("--summary", help="A row for each cluster, not each document.")] = False,
     threads: o.Threads = None,
-    format: o.FormatOption = None,
-    output: o.Output = None,
+    *,
+    output: Output,
 ) -> None:
     """Sort the documents into clusters, whose ids carry over from the last time."""
     with o.opened(model, threads) as opened:
@@ -47,9 +49,10 @@ def cluster(
         say(as_table(result.clusters.drop("typical")) + "\n")
     if result.matched is not None:
         say(f"{as_table(result.matched)}\nSim against {groups}: {result.similarity:.3f}\n")
-    show_part(result.clusters if summary else result.documents, format, output, None)
+    output.show_part(result.clusters if summary else result.documents)
 
 
+@gives_output
 def similar(
     model: o.Model,
     id: Annotated[str | None, Argument(help="A stored document's id.")] = None,
@@ -57,8 +60,8 @@ def similar(
     word: Annotated[str | None, Option(help="A word instead, to list the words nearest it.")] = None,
     count: Annotated[int, Option(help="How many to list.")] = 10,
     kind: o.Kind = None,
-    format: o.FormatOption = None,
-    output: o.Output = None,
+    *,
+    output: Output,
 ) -> None:
     """The documents nearest a document or a text."""
     with o.opened(model) as opened:
@@ -67,4 +70,4 @@ def similar(
             if word
             else opened.similar(id, text=text, count=count, kind=kind)
         )
-    show(table, format, output)
+    output.show(table)

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from steadytopics.cli import options as o
 from steadytopics.cli.console import say
-from steadytopics.cli.output import check_output, screenful, show, show_part, write_json
+from steadytopics.cli.output import Output, gives_output
 from steadytopics.errors import SteadyTopicsError
 
 Limit = Annotated[int | None, Option(min=0, help="At most this many rows. A table shows 40 unless told.")]
@@ -24,54 +24,57 @@ class Export(StrEnum):
     pyldavis = "pyldavis"
 
 
+@gives_output
 def topics(
     model: o.Model,
     version: Version = None,
     details: Annotated[bool, Option("--details", help="Add notes, marks, drift and places.")] = False,
-    format: o.FormatOption = None,
-    output: o.Output = None,
+    *,
+    output: Output,
 ) -> None:
     """List the topics."""
     with o.opened(model) as opened:
         table = opened.at(version).topics(details=details)
-    show(table, format, output)
+    output.show(table)
 
 
+@gives_output
 def documents(
     model: o.Model,
     topic: Topic = None,
     limit: Limit = None,
     version: Version = None,
-    format: o.FormatOption = None,
-    output: o.Output = None,
+    *,
+    output: Output,
 ) -> None:
     """List the documents and their topics."""
     with o.opened(model) as opened:
         snapshot = opened.at(version)
-        table = snapshot.documents(topic, limit=screenful(format, output, limit))
+        table = snapshot.documents(topic, limit=output.screenful(limit))
         total = (
             snapshot.document_count if topic is None else snapshot.topics().filter(id=topic)["documents"][0]
         )
-    show(table, format, output, total)
+    output.show(table, total)
 
 
+@gives_output
 @o.reads_input
 def assign(
     model: o.Model,
     inputs: o.Inputs,
     limit: Limit = None,
     threads: o.Threads = None,
-    format: o.FormatOption = None,
-    output: o.Output = None,
+    *,
+    output: Output,
     **reading: Any,
 ) -> None:
     """Give topics to text outside the model, which stays unchanged."""
-    check_output(output, inputs)
     with o.opened(model, threads) as opened:
         table = opened.assign(inputs, **reading)
-    show_part(table, format, output, limit)
+    output.show_part(table, limit)
 
 
+@gives_output
 def search(
     model: o.Model,
     words: Annotated[list[str], Argument(help="Words that a document must all have.")],
@@ -79,16 +82,17 @@ def search(
     since: Day = None,
     until: Day = None,
     limit: Limit = None,
-    format: o.FormatOption = None,
-    output: o.Output = None,
+    *,
+    output: Output,
 ) -> None:
     """Find documents by their text."""
     with o.opened(model) as opened:
         first, last = (moment.date() if moment else None for moment in (since, until))
         table = opened.search(" ".join(words), topic=topic, since=first, until=last)
-    show_part(table.drop("date", "metadata"), format, output, limit)
+    output.show_part(table.drop("date", "metadata"), limit)
 
 
+@gives_output
 @o.reads_input
 def evaluate(
     model: o.Model,
@@ -97,14 +101,13 @@ def evaluate(
         bool, Option("--topic-counts", help="Show how the number of topics was chosen.")
     ] = False,
     threads: o.Threads = None,
-    format: o.FormatOption = None,
-    output: o.Output = None,
+    *,
+    output: Output,
     **reading: Any,
 ) -> None:
     """Judge the topics: held-out fit, coherence, exclusivity and reliability."""
     import polars as pl
 
-    check_output(output, inputs)
     with o.opened(model, threads) as opened:
         if topic_counts:
             table = opened.topic_counts()
@@ -116,18 +119,19 @@ def evaluate(
                 perplexity=pl.lit(result.perplexity), diversity=pl.lit(result.diversity)
             )
             say(result)
-    show(table, format, output)
+    output.show(table)
 
 
+@gives_output
 def export(
     model: o.Model,
     what: Annotated[Export, Argument(help="pyldavis is one JSON object: the arguments of pyLDAvis.prepare.")],
-    format: o.FormatOption = None,
-    output: o.Output = None,
+    *,
+    output: Output,
 ) -> None:
     """Write out mixtures, topic-word weights or pyLDAvis's inputs, under our topic ids."""
     with o.opened(model) as opened:
         if what == Export.pyldavis:
-            return write_json(opened.pyldavis(), output)
+            return output.show_json(opened.pyldavis())
         table = opened.mixtures() if what == Export.mixtures else opened.word_vectors()
-    show_part(table, format, output, None)
+    output.show_part(table)

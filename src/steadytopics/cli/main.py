@@ -12,7 +12,7 @@ from steadytopics.cli import demo, fitting, grouping, listing, mending, pages, v
 from steadytopics.cli.console import say
 from steadytopics.errors import SteadyTopicsError
 
-_COMMANDS: dict[str, list[Callable[..., None]]] = {
+_COMMANDS: dict[str, Sequence[Callable[..., None]]] = {
     "Make and update": [demo.demo, fitting.fit, fitting.update, fitting.remove, fitting.adopt],
     "Read": [
         listing.topics,

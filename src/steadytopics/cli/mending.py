@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from steadytopics.cli import options as o
 from steadytopics.cli.console import say
-from steadytopics.cli.output import show_changes
+from steadytopics.cli.output import Output
 from steadytopics.cli.tables import read_links, read_words
 
 if TYPE_CHECKING:
@@ -99,4 +99,4 @@ def unlink(model: o.Model, ids: o.DocumentIds) -> None:
 def _mend(path: Path, change: Callable[["TopicModel"], "Changes"]) -> None:
     with o.opened(path) as opened:
         changes = change(opened)
-    show_changes(changes, None, None)
+    Output().show_changes(changes)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,12 +13,6 @@ from steadytopics.errors import SteadyTopicsError
 
 if TYPE_CHECKING:
     from steadytopics import TopicModel
-
-
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
 
 
 def _reading(name: str, help: str, metavar: str = "COL", kind: type = str) -> Parameter:
@@ -35,12 +28,6 @@ OptionalInputs = Annotated[
 TopicId = Annotated[int, Argument(help="A topic's id.")]
 DocumentIds = Annotated[list[str], Argument(help="Documents' ids.")]
 Threads = Annotated[int | None, Option(help="By default, one for each core. Results do not depend on it.")]
-FormatOption = Annotated[
-    Format | None, Option("--format", help="By default a table, or what -o's suffix says.")
-]
-Output = Annotated[
-    Path | None, Option("--output", "-o", help="Write to a file: also .parquet, or .npy for vectors.")
-]
 Kind = Annotated[
     str | None, Option(help="context-sums (default), proportions, sums, unit-proportions or unit-sums.")
 ]

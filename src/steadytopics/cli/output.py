@@ -1,15 +1,23 @@
-"""Results: one table, rendered for a terminal, a spreadsheet or a program."""
+"""Where a command's results go: standard output, or the file that -o names."""
 
 import json
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import wraps
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from steadytopics.cli.console import UNSAFE, harmless, say
-from steadytopics.cli.options import Format
+from typer import Option
+
+from steadytopics.cli.console import say, working
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.output.cells import harmless
+from steadytopics.output.files import Kind, OutputFile, marked
+from steadytopics.output.tables import FORMS, as_lines, as_table, encoded, escaped, table_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -17,143 +25,133 @@ if TYPE_CHECKING:
     from steadytopics.model.changes import Changes
 
 SCREENFUL = 40
-_NARROWEST = 16
-# What a spreadsheet would run. A plain negative number is safe, and may be an id.
-_FORMULA, _NUMBER = r"^\s*[=+\-@＝＋－＠]|^[\t\r]", r"^-\d+(\.\d+)?$"
+_ANY_TEXT = ("", ".txt", ".out", ".log", ".dat", ".tmp")  # Suffixes that promise no particular format.
+_CHANGE_FIGURES = (
+    *("document_stability", "keyword_stability", "token_stability", "representative_stability"),
+    *("perplexity_before", "perplexity_after"),
+)
 
 
-def check_output(path: Path | None, inputs: Sequence[Path] | None = None) -> None:
-    """Refuse to write results over a model or over the input, or where they cannot go."""
-    if path is None:
-        return
-    if path.is_dir() or not path.parent.is_dir():
-        raise SteadyTopicsError(f"Cannot write to {path}. Name a file in a folder that exists.")
-    if not path.is_file():
-        return
-    with path.open("rb") as file:
-        is_database = file.read(15) == b"SQLite format 3"
-    if is_database or any(other.exists() and path.samefile(other) for other in inputs or ()):
-        raise SteadyTopicsError(f"Writing to {path} would destroy a model or the input. Choose another name.")
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
 
 
-def chosen(format: Format | None, path: Path | None) -> str:
-    suffix = path.suffix.lower().removeprefix(".") if path else ""
-    return format or (suffix if suffix in ("csv", "json", "parquet", "npy") else Format.table)
+Overwrite = Annotated[bool, Option("--overwrite", "--force", help="Replace the file, whatever it holds.")]
+_Format = Annotated[Format | None, Option("--format", help="By default a table, or what -o's suffix says.")]
+_Path = Annotated[Path | None, Option("--output", "-o", help=f"Write to a file: {', '.join(FORMS)}.")]
 
 
-def screenful(format: Format | None, path: Path | None, limit: int | None) -> int | None:
-    """How many rows to show: only a table on standard output is cut short unasked."""
-    return SCREENFUL if limit is None and path is None and chosen(format, path) == Format.table else limit
+@dataclass(frozen=True)
+class Output:
+    """With no `file`, standard output."""
 
+    form: str = Format.table
+    file: OutputFile | None = None
 
-def show(table: "pl.DataFrame", format: Format | None, path: Path | None, total: int | None = None) -> None:
-    import polars as pl
+    def screenful(self, limit: int | None) -> int | None:
+        """How many rows to show: only a table on standard output is cut short unasked."""
+        return SCREENFUL if limit is None and self.file is None and self.form == Format.table else limit
 
-    check_output(path)
-    match chosen(format, path):
-        case "parquet" if path:
-            table.write_parquet(path)
-        case "npy" if path:
-            import numpy as np
+    def show(self, table: "pl.DataFrame", total: int | None = None) -> None:
+        if self.file:
+            with working():
+                self.file.write(encoded(table, self.form), table_of(table.columns, self.form))
+        elif self.form == Format.table:
+            print_text(as_table(table, shutil.get_terminal_size().columns if sys.stdout.isatty() else None))
+        else:
+            _print(encoded(table, self.form))
+        if total is not None and total > len(table):
+            say(f"The first {len(table):,} of {total:,} rows. Use --limit, -o or --format for more.")
 
-            np.save(path, table.select(pl.selectors.numeric()).to_numpy())
-        case Format.json:
-            write(_escaped(table.write_json()), path)
-        case Format.csv:
-            write(_as_csv(table), path)
-        case _:
-            write(
-                as_table(
-                    table, shutil.get_terminal_size().columns if not path and sys.stdout.isatty() else None
-                ),
-                path,
+    def show_part(self, table: "pl.DataFrame", limit: int | None = None) -> None:
+        self.show(table[: self.screenful(limit)], len(table))
+
+    def show_changes(self, changes: "Changes") -> None:
+        """In words by default. As rows, each topic's changes, with the figures."""
+        import polars as pl
+
+        if self.form == Format.table:
+            self.show_text(harmless(str(changes)), self._changes_kind())
+        else:
+            figures = {name: pl.lit(getattr(changes, name), pl.Float64) for name in _CHANGE_FIGURES}
+            self.show(changes.topics.with_columns(**figures))
+
+    def check_changes(self) -> None:
+        """Refuse now what `show_changes` would refuse once the model had changed."""
+        if self.file:
+            self.file.check(self._changes_kind())
+
+    def show_json(self, value: dict[str, Any]) -> None:
+        if self.form not in (Format.json, Format.table):
+            raise SteadyTopicsError(
+                f"This is one JSON object, so it cannot be {self.form}. Write it as .json."
             )
-    if total is not None and total > len(table):
-        say(f"The first {len(table):,} of {total:,} rows. Use --limit, -o or --format for more.")
+        text = json.dumps(value, ensure_ascii=False, default=lambda array: array.tolist())
+        self.show_text(escaped(text), marked(rf'\A\{{"{next(iter(value))}":'))
+
+    def show_text(self, text: str, kind: Kind) -> None:
+        if self.file:
+            self.file.write(as_lines(text), kind)
+        else:
+            print_text(text)
+
+    def _changes_kind(self) -> Kind:
+        from steadytopics.model.differences import TOPIC_COLUMNS
+
+        if self.form == Format.table:
+            return marked(r"\A(Version \d+ to \d+:|Nothing changed\.)")
+        return table_of([*TOPIC_COLUMNS, *_CHANGE_FIGURES], self.form)
 
 
-def show_part(table: "pl.DataFrame", format: Format | None, path: Path | None, limit: int | None) -> None:
-    show(table[: screenful(format, path, limit)], format, path, len(table))
+def gives_output(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command --format, -o and --overwrite, in place of its `output: Output`."""
 
-
-def show_changes(changes: "Changes", format: Format | None, path: Path | None, moved: bool = False) -> None:
-    """In words by default. As rows, each topic's changes or the documents that `moved`, with the figures."""
-    import polars as pl
-
-    if chosen(format, path) == Format.table and not moved:
-        check_output(path)
-        write(harmless(str(changes)), path)
-    elif moved:
-        show(changes.moved, format, path)
-    else:
-        figures = {
-            name: value
-            for name, value in changes.figures().items()
-            if "stability" in name or "perplexity" in name
-        }
-        show(
-            changes.topics.with_columns(**{name: pl.lit(value) for name, value in figures.items()}),
-            format,
-            path,
+    @wraps(command)
+    def run(format: Format | None, output: Path | None, overwrite: bool, **arguments: Any) -> None:
+        values = (
+            item for value in arguments.values() for item in (value if isinstance(value, list) else [value])
         )
+        sources = [value for value in values if isinstance(value, Path)]
+        file = OutputFile(output, sources, overwrite) if output else None
+        if file:
+            file.check()
+        command(output=Output(_form(format, output), file), **arguments)
+
+    options = [("format", None, _Format), ("output", None, _Path), ("overwrite", False, Overwrite)]
+    parameters = [own for own in signature(command).parameters.values() if own.name != "output"] + [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+        for name, default, annotation in options
+    ]
+    run.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
 
 
-def write(text: str, path: Path | None = None) -> None:
-    text = text.removesuffix("\n") + "\n"
-    if path:
-        path.write_text(text, encoding="utf-8", newline="")
-    else:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode())
-        sys.stdout.flush()
+def print_text(text: str) -> None:
+    _print(as_lines(text))
 
 
-def write_json(value: Any, path: Path | None) -> None:
-    check_output(path)
-    write(_escaped(json.dumps(value, ensure_ascii=False, default=lambda array: array.tolist())), path)
+def _print(content: bytes) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(content)
+    sys.stdout.flush()
 
 
-def as_table(table: "pl.DataFrame", width: int | None = None) -> str:
-    """Aligned columns, with the widest text cut down until it all fits in `width`."""
-    from rich.cells import cell_len, set_cell_size
-
-    columns = [[_cell(column.name, value) for value in (column.name, *column.to_list())] for column in table]
-    widths = [max(map(cell_len, cells)) for cells in columns]
-    while width and sum(widths) + 2 * len(widths) - 2 > width and max(widths) > _NARROWEST:
-        widths[widths.index(max(widths))] -= 1
-
-    def fitted(text: str, size: int, right: bool) -> str:
-        if cell_len(text) > size:
-            return set_cell_size(text, size - 1) + "…"
-        return text.rjust(size) if right else set_cell_size(text, size)
-
-    numeric = [dtype.is_numeric() for dtype in table.dtypes]
-    return "\n".join(
-        "  ".join(map(fitted, row, widths, numeric)).rstrip() for row in zip(*columns, strict=True)
-    )
+def _form(format: Format | None, path: Path | None) -> str:
+    if path is None or (suffix := path.suffix.lower()) in _ANY_TEXT:
+        return format or Format.table
+    if suffix not in FORMS:
+        raise SteadyTopicsError(f"Cannot write a {suffix} file. End its name with one of {', '.join(FORMS)}.")
+    if format and format != FORMS[suffix]:
+        raise SteadyTopicsError(f"A {suffix} file cannot hold --format {format}. Leave --format out.")
+    return FORMS[suffix]
 
 
-def _cell(name: str, value: Any) -> str:
-    if isinstance(value, float):
-        return (
-            f"{value:.1%}"
-            if name in ("share", "document_stability")
-            else f"{value:.{0 if value >= 100 else 3}f}"
-        )
-    text = ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
-    return " ".join(harmless(text).split())
+def check_output(path: Path) -> None:
+    OutputFile(path).check()
 
 
-def _escaped(text: str) -> str:
-    return UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-
-
-def _as_csv(table: "pl.DataFrame") -> str:
-    import polars as pl
-
-    lists = pl.selectors.list().as_expr().cast(pl.List(pl.String)).list.join(", ")
-    text = pl.col(pl.String).str.replace_all(UNSAFE.pattern, " ")
-    dangerous = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
-    safe = pl.when(dangerous).then(text.str.replace("^", "'")).otherwise(text)
-    # Quoting every text keeps a semicolon from starting a new cell where that is the separator.
-    return table.with_columns(lists).with_columns(safe).write_csv(quote_style="non_numeric")
+def write(page: str, path: Path) -> None:
+    OutputFile(path).write(as_lines(page), marked("<title>Topics of "))

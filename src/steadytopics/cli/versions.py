@@ -7,29 +7,34 @@ from typer import Argument, Option
 
 from steadytopics.cli import options as o
 from steadytopics.cli.console import say
-from steadytopics.cli.output import show, show_changes
+from steadytopics.cli.output import Output, gives_output
 
 
+@gives_output
 def diff(
     model: o.Model,
     before: Annotated[int | None, Argument(help="By default, the version before the later one.")] = None,
     after: Annotated[int | None, Argument(help="By default, the present version.")] = None,
     against: Annotated[Path | None, Option(help="An unrelated model, to align and compare with.")] = None,
     moved: Annotated[bool, Option("--moved", help="List the documents that moved.")] = False,
-    format: o.FormatOption = None,
-    output: o.Output = None,
+    *,
+    output: Output,
 ) -> None:
     """Say what changed between two versions, or how two models differ."""
     with o.opened(model) as opened:
         changes = opened.compare(opened.open(against)) if against else opened.diff(before, after)
-    show_changes(changes, format, output, moved)
+    if moved:
+        output.show(changes.moved)
+    else:
+        output.show_changes(changes)
 
 
-def history(model: o.Model, format: o.FormatOption = None, output: o.Output = None) -> None:
+@gives_output
+def history(model: o.Model, *, output: Output) -> None:
     """List the versions."""
     with o.opened(model) as opened:
         table = opened.history()
-    show(table, format, output)
+    output.show(table)
 
 
 def revert(

@@ -12,7 +12,7 @@ from steadytopics.model.changes import Changes
 from steadytopics.store.records import Topic
 from steadytopics.store.version import Version
 
-_COLUMNS: dict[str, Any] = {
+TOPIC_COLUMNS: dict[str, Any] = {
     "id": pl.Int64,
     "name": pl.String,
     "status": pl.String,
@@ -49,7 +49,7 @@ def moves(after: Version, rows: np.ndarray, old: pl.Series, new: pl.Series) -> p
 def topic_changes(before: list[Topic], after: list[Topic], after_ids: Iterable[int]) -> pl.DataFrame:
     earlier, later = {topic.id: topic for topic in before}, dict(zip(after_ids, after, strict=True))
     return pl.DataFrame(
-        [_change(id, earlier.get(id), later.get(id)) for id in sorted(earlier | later)], _COLUMNS
+        [_change(id, earlier.get(id), later.get(id)) for id in sorted(earlier | later)], TOPIC_COLUMNS
     )
 
 

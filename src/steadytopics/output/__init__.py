@@ -1,0 +1,1 @@
+"""Results as files: their formats, and writing them without harm to what is there."""
