@@ -53,14 +53,14 @@ def news():
         (
             "en",
             "The computer WON'T change the world's research; they’d say so",
-            "computer change world research",
+            "computer not_change world research",
         ),
         (
             "en",
             "Read https://a.org/x-ray?q=cats, www.b.de or c.com/dogs; mail jo@d.org @jo #wine",
             "read mail wine",
         ),
-        ("en", "In the 1990s, 12th of 3,000 10km: COVID-19, H1N1 and 3D", "covid h1n1 3d"),
+        ("en", "In the 1990s, 12th of 3,000 10km: COVID-19, H1N1 and 3D", "covid-19 h1n1 3d"),
         (
             "en",
             "State-of-the-art x-ray R&D by O'Brien, U.S. fine-tuning",
@@ -69,7 +69,7 @@ def news():
         ("en", "C++, C# and AT&T; 2+2 and i++", "c++ c# at&t"),
         ("en", "gen- \neration, co\xadoperate, ﬁsh, ＷＩＤＥ", "generation cooperate fish wide"),
         ("en", '<a href="x" class="big red">Fish</a>&nbsp;\\textbf{chips} \x1b[32mpeas', "fish chips peas"),
-        ("en", "rain—snow…“hail”\xa0fog😀sun", "rain snow hail fog sun"),
+        ("en", "rain—snow…“hail”\xa0fog😀sun", "rain snow hail fog 😀 sun"),
         ("de", unicodedata.normalize("NFD", "Die Größe der Häuser und das Recht"), "größe häuser recht"),
         ("fr", "L’État qu'aujourd'hui l'élève d'Orléans a-t-il aimé", "état élève orléans aimé"),
         ("it", "Dell'arte e un'isola nel mondo", "arte isola mondo"),
@@ -83,7 +83,9 @@ def news():
     ],
 )
 def test_words(language, text, words):
-    assert tokens_of(text, learn([text], language=language)) == words.split()
+    assert tokens_of(text, learn([text], language=language)) == [
+        word.replace("_", " ") for word in words.split()
+    ]
 
 
 def test_encoded_blobs_give_no_words(news):
@@ -197,6 +199,7 @@ def test_a_text_has_the_same_tokens_alone_in_a_batch_and_as_spans(news, texts):
 def test_spans_point_into_the_original(news):
     text = "İ😀 the Café’s WHITE  house—gen-\neration 東京の地震"
     assert [(text[start:end], word) for start, end, word in news.spans(text)] == [
+        ("😀", "😀"),
         ("Café’s", "café"),
         ("WHITE  house", "white house"),
         ("gen-\neration", "generation"),

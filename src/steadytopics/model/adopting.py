@@ -51,12 +51,13 @@ class Foreign:
 
     def suited(self, preprocessor: Preprocessor, stop_words: Sequence[str]) -> Preprocessor:
         """A preprocessor that keeps the words these topics use, and joins their two-word phrases."""
-        spelled = [preprocessor.normalize(word) for word in self.words]
+        # The topics know each inflection, and each word after "not", as it stands.
+        plain = replace(preprocessor, merges_inflections=False, spellings=(), negators=(), bridges=())
+        spelled = [plain.normalize(word) for word in self.words]
         pairs = tuple((word.split()[0], word.split()[1]) for word in spelled if word.count(" ") == 1)
-        dropped = tuple(sorted({*preprocessor.dropped, *self.left_out} - set(spelled)))
-        return replace(preprocessor, phrases=(pairs,) * bool(pairs), dropped=dropped).with_stop_words(
-            stop_words
-        )
+        weak = tuple(sorted({*plain.weak, *self.left_out} - set(spelled)))
+        plain = replace(plain, phrases=(pairs,) * bool(pairs), weak=weak, user_stop_words=())
+        return plain.with_stop_words(stop_words)
 
     def spelled(self, preprocessor: Preprocessor) -> list[str]:
         """The words as we would spell them. Some may coincide, or be no word at all."""

@@ -69,7 +69,7 @@ def _outside(starts: np.ndarray, tokens: Tokens) -> np.ndarray:
 
 def _run_hashes(tokens: Tokens, lexicon: Lexicon) -> np.ndarray:
     """The hash of the run that starts at each token."""
-    words = lexicon.hashes(tokens.words)
+    words = lexicon.hashes[tokens.words]
     runs = np.zeros(max(len(words) - RUN + 1, 0), np.uint64)
     for offset in range(RUN):
         runs *= ODD_MULTIPLIER

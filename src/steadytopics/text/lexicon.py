@@ -1,12 +1,13 @@
 """Numbering words, and remembering which words each piece of text stands for."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count, islice
 from threading import RLock
 
 import numpy as np
 import xxhash
+from numpy.typing import ArrayLike, DTypeLike
 
 from steadytopics.inference.kernels import kernel
 from steadytopics.text.hashing import HashIndex
@@ -31,27 +32,20 @@ class Lexicon:
         self.spelling = spelling
         self.words = [""]
         self._numbers = defaultdict(count(GAP + 1).__next__, {"": GAP})
-        self._hashes = np.zeros(1, np.uint64)
-        self._lock = RLock()
+        self.lock = RLock()
+        self.hashes = WordTable(self, _hashes, np.uint64)  # Unlike numbers, the same in every lexicon.
         self._forget_pieces()
 
     def numbers(self, words: Sequence[str]) -> np.ndarray:
         """The words' numbers; those not met before take the next free ones."""
-        with self._lock:
+        with self.lock:
             numbers = np.fromiter(map(self._numbers.__getitem__, words), np.int32, len(words))
-            newcomers = list(islice(reversed(self._numbers), len(self._numbers) - len(self.words)))[::-1]
-            hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, newcomers)), np.uint64)
-            self._hashes = _extended(self._hashes, len(self.words), hashes)
-            self.words += newcomers
+            self.words += list(islice(reversed(self._numbers), len(self._numbers) - len(self.words)))[::-1]
             return numbers
-
-    def hashes(self, numbers: np.ndarray) -> np.ndarray:
-        """Unlike its number, a word's hash is the same in every lexicon."""
-        return self._hashes.take(numbers)
 
     def tokens(self, texts: Texts) -> Tokens:
         pieces = cut(texts)
-        with self._lock:
+        with self.lock:
             numbers = self._number_pieces(pieces)
             runs, spelled = self._runs, self._spelled
         # There cannot be more words than bytes, and what is not written to takes no memory.
@@ -91,6 +85,27 @@ class Lexicon:
         self._pieces = HashIndex()
         self._runs = np.zeros(1, np.uint32)
         self._spelled = np.zeros(0, np.int32)
+
+
+class WordTable:
+    """A value for each word of a lexicon, worked out once. Index it with word numbers."""
+
+    def __init__(self, lexicon: Lexicon, values: Callable[[list[str]], ArrayLike], dtype: DTypeLike) -> None:
+        self._words, self._lock, self._values = lexicon.words, lexicon.lock, values
+        self._table, self._size = np.zeros(0, dtype), 0
+
+    def __getitem__(self, numbers: np.ndarray) -> np.ndarray:
+        with self._lock:
+            if newcomers := self._words[self._size :]:
+                values = np.asarray(self._values(newcomers), self._table.dtype)
+                self._table = _extended(self._table, self._size, values)
+                self._size += len(newcomers)
+            table = self._table
+        return table.take(numbers)
+
+
+def _hashes(words: list[str]) -> np.ndarray:
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, words)), np.uint64)
 
 
 def _extended(buffer: np.ndarray, used: int, values: np.ndarray) -> np.ndarray:

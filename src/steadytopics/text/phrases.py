@@ -1,7 +1,7 @@
 """Words that belong together, such as "white house", joined into one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -15,6 +15,8 @@ Pair = tuple[str, str]
 ROUNDS = 2  # The second joins phrases again: "large language" and "models".
 FEWEST_DOCUMENTS = 5
 LEAST_COHESION = 0.2
+# Short texts have few words to share, and "virtual card" is not shared with a text that says "card".
+LEAST_SHORT_COHESION = 0.5
 LEAST_LIFT = 10
 LEAST_ORDER = 5
 UNSPACED_SEAM = re.compile(f"[{UNSPACED}]{{2}}")
@@ -27,11 +29,11 @@ def spell_phrase(first: str, second: str) -> str:
 class Phrases:
     """Joins the given pairs of words. Where two overlap, the one listed first wins."""
 
-    def __init__(self, pairs: Sequence[Pair], lexicon: Lexicon) -> None:
-        pairs = list(dict.fromkeys(pairs))
-        firsts, seconds = (lexicon.numbers([pair[side] for pair in pairs]) for side in (0, 1))
-        self._index = HashIndex(_pair_keys(firsts, seconds))
-        self._joined = lexicon.numbers([spell_phrase(*pair) for pair in pairs])
+    def __init__(self, pairs: Sequence[Pair], numbers: Callable[[list[str]], np.ndarray]) -> None:
+        firsts, seconds = (numbers([pair[side] for pair in pairs]) for side in (0, 1))
+        self._index = HashIndex()
+        _, distinct = self._index.add(_pair_keys(firsts, seconds))
+        self._joined = numbers([spell_phrase(*pair) for pair in pairs])[distinct]
 
     def join(self, tokens: Tokens) -> Tokens:
         found, ranks = self._index.find(_pair_keys(tokens.words[:-1], tokens.words[1:]))
@@ -51,16 +53,17 @@ class Phrases:
         return joined
 
 
-def learn_phrases(tokens: Tokens, lexicon: Lexicon) -> list[list[Pair]]:
+def learn_phrases(tokens: Tokens, lexicon: Lexicon, short_texts: bool) -> list[list[Pair]]:
     """The pairs to join in each round, strongest first."""
     rounds: list[list[Pair]] = []
-    while len(rounds) < ROUNDS and (pairs := _cohesive_pairs(tokens, lexicon)):
+    least_cohesion = LEAST_SHORT_COHESION if short_texts else LEAST_COHESION
+    while len(rounds) < ROUNDS and (pairs := _cohesive_pairs(tokens, lexicon, least_cohesion)):
         rounds.append(pairs)
-        tokens = Phrases(pairs, lexicon).join(tokens)
+        tokens = Phrases(pairs, lexicon.numbers).join(tokens)
     return rounds
 
 
-def _cohesive_pairs(tokens: Tokens, lexicon: Lexicon) -> list[Pair]:
+def _cohesive_pairs(tokens: Tokens, lexicon: Lexicon, least_cohesion: float) -> list[Pair]:
     """Pairs that make up much of their words' use, far more often than by chance, and in one order only."""
     adjacent = np.flatnonzero(tokens.ends[:-1] == tokens.starts[1:])
     keys = _pair_keys(tokens.words[adjacent], tokens.words[adjacent + 1])
@@ -71,7 +74,7 @@ def _cohesive_pairs(tokens: Tokens, lexicon: Lexicon) -> list[Pair]:
     product = uses[first] * uses[second]
     cohesion = together / np.sqrt(product)
     lift = together / product * len(tokens)
-    strong = np.flatnonzero((cohesion >= LEAST_COHESION) & (lift >= LEAST_LIFT))
+    strong = np.flatnonzero((cohesion >= least_cohesion) & (lift >= LEAST_LIFT))
 
     found, which = HashIndex(_pair_keys(first[strong], second[strong])).find(keys)
     _, once_a_text = HashIndex().add(_pair_keys(which, tokens.rows[adjacent[found]]))

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, lru_cache, partial
 
 import regex
 
@@ -14,6 +14,8 @@ from steadytopics.reading.scripts import HAN, HIRAGANA, UNSPACED
 LONGEST_WORD = 50
 REMEMBERED_FRAGMENTS = 100_000
 ELIDING_LANGUAGES = {"fr", "it", "ca"}
+# A word that starts with one of these is a mark for `grammar` to settle, and never reaches a vocabulary.
+NEGATOR, BRIDGE, CODE = "\ufdd0", "\ufdd1", "\ufdd2"  # Unicode keeps them for a program's own use.
 
 # `regex` knows the combining marks that Hindi, Thai and decomposed accents need; `re` is faster on ASCII.
 FRAGMENT = r"""
@@ -27,8 +29,26 @@ FRAGMENT = r"""
     LETTER+ (?: (?: ['’·] | -\ ?\n ) LETTER+ )*
   | [^-‐‑\s]                                                    # punctuation, which parts phrases
 """
-ASCII_FRAGMENT = re.compile(FRAGMENT.replace("LETTER", "[A-Za-z0-9]"), re.VERBOSE)
-ANY_FRAGMENT = regex.compile(FRAGMENT.replace("LETTER", r"[\p{L}\p{M}\p{Nd}\xad\u200c\u200d]"), regex.VERBOSE)
+ANY_LETTER = r"[\p{L}\p{M}\p{Nd}\xad\u200c\u200d]"
+# Names that FRAGMENT would take apart or take for a link, and more kinds of link. Edition 2 tries them first.
+NAME = r"""
+    (?: (?i: asp | vb | ado ) \. (?i: net ) | (?<![A-Za-z0-9.]) \. (?i: net )
+      | [A-Za-z]+ \. (?: NET | Net | js ) ) (?! [A-Za-z0-9@] | \.[A-Za-z] )
+  | (?! (?i: mid | pre | post ) - )                             # IL-6, but not mid-2020
+    [A-Za-z]+ (?: - [0-9]+ )+ (?: \.[0-9]+ )? [A-Za-z]? (?! [A-Za-z0-9@] )
+  | 0x [0-9A-Fa-f]{8} (?! [A-Za-z0-9] )
+"""
+SHORT_LINK = r"""
+    https?:/ [!-~]* | h (?: t (?: t (?: ps? :? )? )? )? …       # cut short
+  | (?<![A-Za-z0-9.-]) [a-z0-9.-]+ \. [a-z]{2} / [!-~]+         # bit.ly/x
+"""
+PICTURE = r"(?! [©®™‼⁉↔-↙▪-◾] ) \p{Extended_Pictographic} [\ufe0f\p{Emoji_Modifier}]*"
+EMOJI = rf"{PICTURE} (?: \u200d {PICTURE} )* | \p{{Regional_Indicator}}{{2}}"
+WHOLE_NAME = re.compile(NAME, re.VERBOSE)
+WHOLE_EMOJI = regex.compile(EMOJI, regex.VERBOSE)
+EMOJI_VARIATION = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]")  # Skin tones too.
+# What may follow a word to name something. Years date things instead, and "I" and "a" are grammar.
+NUMBER_OR_LETTER = re.compile(r"(?!(?:19|20)[0-9]{2}$)[0-9]{1,5}(?:\.[0-9]{1,2})?|[A-HJ-Zb-hj-z]")
 HYPHENATED = re.compile(r"[A-Za-z]{2,}(?:-[A-Za-z]+)+")
 WORD = regex.compile(r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}'·&+#\u200c-]*|\p{L}(?:\.\p{L})+")
 WORDLESS = re.compile(r"[^A-Za-z]+|(?=.*\d)[A-Za-z0-9+/=]{40,}")  # Figures, and base64.
@@ -49,13 +69,25 @@ JAPANESE_GRAMMAR = re.compile(f"[{HIRAGANA}ー]+|[{HAN}][{HIRAGANA}]+|[にをと
 
 
 class Spelling:
-    """The rules for one collection's languages, the main one first."""
+    """The rules for one collection's languages, the main one first.
 
-    def __init__(self, languages: Sequence[str], stop_words: Collection[str], lemmas: bool) -> None:
+    `marks` gives the spelling of negators and bridges. Edition 1 knows no names, codes or emoji.
+    """
+
+    def __init__(
+        self,
+        languages: Sequence[str],
+        stop_words: Collection[str],
+        marks: Mapping[str, str],
+        lemmas: bool,
+        edition: int,
+    ) -> None:
         self._is_turkish = languages[0] == "tr"
         self._elides = not ELIDING_LANGUAGES.isdisjoint(languages)
-        self._stop_words = frozenset(stop_words)
+        self._stop_words, self._marks = frozenset(stop_words), marks
         self._lemmatize = _lemmatizer(languages[0]) if lemmas else None
+        self._keeps_names = edition > 1
+        self._ascii_fragments, self._any_fragments = _fragment_finders(self._keeps_names)
         self._if_wordlike = lru_cache(REMEMBERED_FRAGMENTS)(self._spell_if_wordlike)
 
     def words(self, pieces: list[str]) -> tuple[list[str], list[int]]:
@@ -70,13 +102,13 @@ class Spelling:
     def fragments(self, piece: str) -> list[str]:
         """The parts of a piece, exactly as written; each is one word or none."""
         if not piece.isascii():
-            return [piece] if piece[0] == MARK else _unicode_fragments(piece)
+            return [piece] if piece[0] == MARK else _segmented(piece, self._any_fragments(piece))
         if piece.isalnum():
             return [piece]
         if HYPHENATED.fullmatch(piece):
             parts = piece.split("-")
             return [piece] if len(parts) > 2 and self._is_set_phrase(parts) else parts
-        return [piece] if WORDLESS.fullmatch(piece) else ASCII_FRAGMENT.findall(piece)
+        return [piece] if WORDLESS.fullmatch(piece) else self._ascii_fragments(piece)
 
     def _is_set_phrase(self, parts: list[str]) -> bool:
         """Parting "state-of-the-art" at its stop words would leave "state" and "art"."""
@@ -85,12 +117,16 @@ class Spelling:
 
     def word(self, fragment: str) -> str:
         """The vocabulary's spelling of a fragment, or "" for a stop word, a number, a link or noise."""
-        if fragment.isascii() and fragment.isalpha() and not self._is_turkish:
+        if len(fragment) > 1 and fragment.isascii() and fragment.isalpha() and not self._is_turkish:
             word = fragment.lower()
         elif fragment[0] == MARK:
             return fragment[1:]
+        elif self._keeps_names and (name := self._if_name(fragment)):
+            return name
         elif len(fragment) > 2 * LONGEST_WORD or not (word := self._if_wordlike(fragment)):
             return ""
+        if word in self._marks:
+            return self._marks[word]
         is_one_letter = not word.lstrip(word[0]) and word.isascii()  # "x", "zzz"
         if word in self._stop_words or is_one_letter or len(word) > LONGEST_WORD:
             return ""
@@ -98,6 +134,13 @@ class Spelling:
             lemma = self._lemmatize(word).lower()
             return "" if lemma in self._stop_words else lemma
         return word
+
+    def _if_name(self, fragment: str) -> str:
+        if not fragment.isascii():
+            return EMOJI_VARIATION.sub("", fragment) if WHOLE_EMOJI.fullmatch(fragment) else ""
+        if NUMBER_OR_LETTER.fullmatch(fragment):
+            return "" if fragment.islower() and fragment in self._stop_words else CODE + fragment.lower()
+        return fragment.lower() if len(fragment) <= LONGEST_WORD and WHOLE_NAME.fullmatch(fragment) else ""
 
     def _spell_if_wordlike(self, fragment: str) -> str:
         word = self.spell(fragment)
@@ -127,9 +170,19 @@ def folded(word: str) -> str:
     return word.replace("’", "'").replace("ʼ", "'").replace("\u0e4d\u0e32", "\u0e33")
 
 
-def _unicode_fragments(piece: str) -> list[str]:
+@cache
+def _fragment_finders(keeps_names: bool) -> tuple[Callable[[str], list[str]], Callable[[str], list[str]]]:
+    """For ASCII, and for any text."""
+    pattern = f"{NAME} | {SHORT_LINK} | {FRAGMENT}" if keeps_names else FRAGMENT
+    any_pattern = f"{EMOJI} | {pattern}" if keeps_names else pattern
+    return (
+        re.compile(pattern.replace("LETTER", "[A-Za-z0-9]"), re.VERBOSE).findall,
+        regex.compile(any_pattern.replace("LETTER", ANY_LETTER), regex.VERBOSE).findall,
+    )
+
+
+def _segmented(piece: str, fragments: list[str]) -> list[str]:
     """Runs of a script without spaces are cut into words by ICU's dictionaries."""
-    fragments: list[str] = ANY_FRAGMENT.findall(piece)
     if not UNSPACED_LETTER.search(piece):
         return fragments
 

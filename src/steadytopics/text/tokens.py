@@ -45,6 +45,24 @@ class Tokens:
         size = _close_up(kept, words, starts, ends)
         return Tokens(words[:size], starts[:size], ends[:size], self.text_starts)
 
+    def take(self, chosen: np.ndarray) -> "Tokens":
+        """Quicker than `where` for a few tokens."""
+        return Tokens(self.words[chosen], self.starts[chosen], self.ends[chosen], self.text_starts)
+
+    def respelled(self, words: np.ndarray) -> "Tokens":
+        return Tokens(words, self.starts, self.ends, self.text_starts)
+
+    def including(self, others: "Tokens") -> "Tokens":
+        if not len(others):
+            return self
+        places = self.starts.searchsorted(others.starts)
+        return Tokens(
+            np.insert(self.words, places, others.words),
+            np.insert(self.starts, places, others.starts),
+            np.insert(self.ends, places, others.ends),
+            self.text_starts,
+        )
+
     def tally(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each text's distinct words, end to end; how often each occurs; and how many each text has."""
         words, counts, sizes = (

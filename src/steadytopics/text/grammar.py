@@ -1,0 +1,120 @@
+"""Words that depend on their neighbours: the stop words of a text's own language, negations and codes."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from steadytopics.text.lexicon import Lexicon, WordTable
+from steadytopics.text.spelling import BRIDGE, CODE, NEGATOR
+from steadytopics.text.tokens import Tokens
+
+ROLES = {NEGATOR: 1, BRIDGE: 2, CODE: 3}  # Any other word has role 0.
+MOST_BRIDGES = 2  # "not yet been paid"
+# What it takes for a text to have a second language too: so many of its stop words, and such a share.
+FEWEST_SECOND_STOP_WORDS, LEAST_SECOND_SHARE = 3, 0.1
+
+FEWEST_CODE_DOCUMENTS = 3
+LEAST_CODE_COHESION = 0.2
+
+
+class OwnStopWords:
+    """Drops from each text the stop words of its own language: the one whose list it uses most."""
+
+    def __init__(self, stop_lists: Sequence[Collection[str]], lexicon: Lexicon) -> None:
+        numbers = [lexicon.numbers(list(words)) for words in stop_lists]
+        # (words, languages). The extra last row stands for every word that is numbered later.
+        self._is_listed = np.zeros((len(lexicon.words) + 1, len(stop_lists)), bool)
+        for language, listed in enumerate(numbers):
+            self._is_listed[listed, language] = True
+
+    def strip(self, tokens: Tokens) -> Tokens:
+        found = np.flatnonzero(self._is_listed.any(axis=1).take(tokens.words, mode="clip"))
+        listed, rows = self._is_listed[tokens.words[found]], tokens.rows[found]
+
+        def votes(voting: np.ndarray) -> np.ndarray:
+            return np.stack(
+                [np.bincount(rows[column & voting], minlength=tokens.texts) for column in listed.T]
+            )
+
+        each = np.arange(len(found))
+        stopped = listed[each, votes(np.ones(len(found), bool)).argmax(axis=0)[rows]]
+        second = votes(~stopped)
+        needed = np.maximum(FEWEST_SECOND_STOP_WORDS, LEAST_SECOND_SHARE * tokens.lengths())
+        stopped |= listed[each, second.argmax(axis=0)[rows]] & (second.max(axis=0) >= needed)[rows]
+        kept = np.ones(len(tokens), bool)
+        kept[found[stopped]] = False
+        return tokens.where(kept)
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Tokens that mean something only beside a word, and are set aside until that word is known."""
+
+    negators: Tokens  # Each `ends` where the word that it negates would start.
+    codes: Tokens
+
+
+class Grammar:
+    def __init__(self, codes: Collection[str], lexicon: Lexicon) -> None:
+        self._lexicon, self._codes = lexicon, frozenset(codes)
+        heads = {code.partition(" ")[0] for code in codes}
+        self._is_head = WordTable(lexicon, lambda words: [word in heads for word in words], bool)
+        self._roles = WordTable(lexicon, lambda words: [ROLES.get(word[:1], 0) for word in words], np.uint8)
+
+    def parted(self, tokens: Tokens) -> tuple[Tokens, Marks]:
+        """The ordinary words, and the marks."""
+        roles = self._roles[tokens.words]
+        marked = np.flatnonzero(roles)
+        marks, kinds = tokens.take(marked), roles[marked]
+        negators, bridges, codes = (marks.take(kinds == role) for role in ROLES.values())
+        for _ in range(MOST_BRIDGES):
+            negators.ends[_meeting(negators.ends, bridges.starts)[0]] += 1
+        return tokens.where(roles == 0), Marks(negators, codes)
+
+    def negations(self, tokens: Tokens, marks: Marks) -> tuple[np.ndarray, list[str], np.ndarray]:
+        """Which tokens are negated, each one's word with its negator, and where that negator starts."""
+        negators, negated = _meeting(marks.negators.ends, tokens.starts)
+        words = self._joined(marks.negators.words[negators], tokens.words[negated])
+        return negated, words, marks.negators.starts[negators]
+
+    def codes(self, tokens: Tokens, marks: Marks) -> Tokens:
+        """The numbers and letters that name something, spelled with the word before them: "error 404"."""
+        codes, heads = _meeting(marks.codes.starts, tokens.ends)
+        possible = self._is_head[tokens.words[heads]]
+        found = marks.codes.take(codes[possible])
+        words = self._joined(tokens.words[heads[possible]], found.words)
+        known = np.array([not self._codes.isdisjoint((word, word.split(" ")[0])) for word in words], bool)
+        found = found.take(known)
+        return found.respelled(
+            self._lexicon.numbers([word for word, kept in zip(words, known, strict=True) if kept])
+        )
+
+    def learn_codes(self, tokens: Tokens, marks: Marks) -> list[str]:
+        """Pairs that make up much of the use of both the word and the number. Amounts follow any word."""
+        codes, heads = _meeting(marks.codes.starts, tokens.ends)
+        uses = np.stack([tokens.words[heads], marks.codes.words[codes], tokens.rows[heads]])
+        (head, code), documents = _distinct_pairs(uses)
+        product = np.bincount(tokens.words)[head] * np.bincount(marks.codes.words)[code]
+        chosen = (documents >= FEWEST_CODE_DOCUMENTS) & (documents >= LEAST_CODE_COHESION * np.sqrt(product))
+        return self._joined(head[chosen], code[chosen])
+
+    def _joined(self, firsts: np.ndarray, seconds: np.ndarray) -> list[str]:
+        words = self._lexicon.words
+        return [
+            f"{words[first].lstrip(NEGATOR)} {words[second].lstrip(CODE)}"
+            for first, second in zip(firsts.tolist(), seconds.tolist(), strict=True)
+        ]
+
+
+def _meeting(positions: np.ndarray, ascending: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places in each array of the positions that both have."""
+    places = ascending.searchsorted(positions)
+    found = np.flatnonzero(places < len(ascending))
+    found = found[ascending[places[found]] == positions[found]]
+    return found, places[found]
+
+
+def _distinct_pairs(uses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From (head, code, text) for each use: each (head, code), and in how many texts it is."""
+    return np.unique(np.unique(uses, axis=1)[:2], axis=1, return_counts=True)
