@@ -40,7 +40,7 @@ class Promises(RuleBasedStateMachine):
         rows = articles(subjects, each, seed)  # Some ids are known, with the same text or another.
         rows += [{"id": "blank", "text": ""}, {"id": f"copy-{seed}", "text": rows[0]["text"]}] * odd
         self.texts = self.texts | {row["id"]: row["text"] for row in rows}
-        self.changed(self.model.update(rows))
+        self.changed(self.model.update(rows, known_ids="replace", known_texts="add", restore=True))
 
     @precondition(lambda self: len(self.texts) > 20)
     @rule(picks=st.lists(choices, min_size=1, max_size=4))

@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from steadytopics.errors import SteadyTopicsError
+from steadytopics.errors import Question, Stale, SteadyTopicsError
 
 if TYPE_CHECKING:
     from steadytopics.estimator import StableLDA
     from steadytopics.model.topic_model import TopicModel
 
-__all__ = ["StableLDA", "SteadyTopicsError", "TopicModel"]
+__all__ = ["Question", "StableLDA", "Stale", "SteadyTopicsError", "TopicModel"]
 
 # Imported on first use, so that neither door pays for the other's libraries.
 _HOMES = {"StableLDA": "steadytopics.estimator", "TopicModel": "steadytopics.model.topic_model"}

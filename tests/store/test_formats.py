@@ -7,15 +7,14 @@ import pytest
 from planted import articles, labels_by_id
 
 from steadytopics import TopicModel
-from steadytopics.store.file import FORMAT
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SIGNATURE = " Sent from the mailing list of the parish hobby circle, where replies reach every member."
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=sorted(FIXTURES.glob("format-*.topics")), ids=lambda path: path.stem)
 def stored(request, tmp_path):
-    return TopicModel.open(shutil.copy(FIXTURES / f"format-{request.param}.topics", tmp_path))
+    return TopicModel.open(shutil.copy(request.param, tmp_path))
 
 
 def test_it_opens_whole(stored):

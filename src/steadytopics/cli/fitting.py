@@ -1,5 +1,6 @@
 """Commands that make a model or change its documents."""
 
+from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +19,16 @@ if TYPE_CHECKING:
 Destination = Annotated[Path, Option("--output", "-o", help="Where to save the model.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="Such as en or de. By default it is detected.")]
+
+
+class KnownIds(Enum):
+    add = "add"
+    replace = "replace"
+
+
+class KnownTexts(Enum):
+    skip = "skip"
+    add = "add"
 
 
 @o.reads_input
@@ -92,6 +103,13 @@ def adopt(
 def update(
     model: o.Model,
     inputs: o.OptionalInputs = None,
+    known_ids: Annotated[
+        KnownIds | None, Option(help="What a known id with an unrelated text means.")
+    ] = None,
+    known_texts: Annotated[
+        KnownTexts | None, Option(help="What known texts under new ids or dates mean.")
+    ] = None,
+    restore: Annotated[bool, Option("--restore", help="Let removed documents back in.")] = False,
     method: Annotated[
         str, Option(help="stable, ntmu, standard, fixed-fold-in or rejuvenated-fold-in.")
     ] = "stable",
@@ -119,6 +137,9 @@ def update(
     with o.opened(model, threads) as topics:
         changes = topics.update(
             inputs or None,
+            known_ids=known_ids.value if known_ids else None,
+            known_texts=known_texts.value if known_texts else None,
+            restore=restore,
             method=method,
             new_topics=o.number_or_word(new_topics),
             keep=o.topic_ids(keep),

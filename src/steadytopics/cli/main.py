@@ -4,7 +4,8 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import typer
 
@@ -12,7 +13,7 @@ from steadytopics.cli import demo, fitting, grouping, listing, mending, pages, v
 from steadytopics.cli.console import say
 from steadytopics.errors import SteadyTopicsError
 
-_COMMANDS: dict[str, Sequence[Callable[..., None]]] = {
+_COMMANDS: dict[str, list[Any]] = {
     "Make and update": [demo.demo, fitting.fit, fitting.update, fitting.remove, fitting.adopt],
     "Read": [
         listing.topics,

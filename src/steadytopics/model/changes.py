@@ -10,7 +10,10 @@ LISTED = 8
 
 @dataclass(frozen=True)
 class Changes:
-    """Stabilities are shares from 0 to 1, over the documents that both versions have.
+    """Stabilities are shares from 0 to 1, or None where there is nothing to compare.
+
+    `document_stability` covers the `compared` documents: those that had a topic and are still there, replaced
+    ones too. `token_stability` covers those whose text is the same.
 
     `perplexity_before` and `perplexity_after` are each version's fit to the same few documents (new
     ones, if there are any), with those documents' own counts left out. Lower is better.
@@ -20,13 +23,15 @@ class Changes:
     after: int
     added: int
     replaced: int
+    corrected: int  # The same text, with another title, date or metadata.
     removed: int
     unassigned: int  # In the later version.
     new_words: int
-    document_stability: float  # S_d
+    compared: int
+    document_stability: float | None  # S_d
     keyword_stability: float  # S_k
-    token_stability: float  # S_t
-    representative_stability: float
+    token_stability: float | None  # S_t
+    representative_stability: float | None
     perplexity_before: float
     perplexity_after: float
     # id, name, status (kept, new or ended), documents_before, documents, gained, lost, drift, drifted
@@ -57,16 +62,24 @@ class Changes:
         return "\n".join([*self._overall(), *self._by_topic()])
 
     def _overall(self) -> list[str]:
-        amounts = [(self.added, "added"), (self.replaced, "replaced"), (self.removed, "removed")]
+        amounts = [(getattr(self, verb), verb) for verb in ("added", "replaced", "corrected", "removed")]
         done = [f"{some(amount, 'document')} {verb}" for amount, verb in amounts if amount]
         done += [some(self.new_words, "new word")] * bool(self.new_words)
         done += [f"{self.unassigned:,} unassigned for want of usable words"] * bool(self.unassigned)
+        kept = {
+            "keywords": self.keyword_stability,
+            "token assignments in unchanged texts": self.token_stability,
+            "representative documents": self.representative_stability,
+        }
+        also = ", ".join(f"{percent(share)} of {what}" for what, share in kept.items() if share is not None)
         return [
             f"Version {self.before} to {self.after}: {', '.join(done) or 'the same documents'}.",
-            f"{percent(self.document_stability)} of documents kept their topic; {len(self.moved):,} moved.",
-            f"Also kept: {percent(self.keyword_stability)} of keywords, "
-            f"{percent(self.token_stability)} of token assignments, "
-            f"{percent(self.representative_stability)} of representative documents.",
+            f"{percent(self.document_stability)} of documents kept their topic; {len(self.moved):,} moved. "
+            f"That is of the {self.compared:,} in both versions that had a topic"
+            f"{', replaced ones included' if self.replaced else ''}."
+            if self.compared
+            else "No document that had a topic is in both versions.",
+            f"Also kept: {also}.",
             f"Perplexity on left-out {'new ' * bool(self.added)}documents went from "
             f"{self.perplexity_before:,.0f} to {self.perplexity_after:,.0f} (lower is better).",
         ]
@@ -104,6 +117,6 @@ def some(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def percent(share: float) -> str:
+def percent(share: float | None) -> str:
     """Rounded down, so that 100% means all."""
-    return f"{int(share * 1000 + 1e-9) / 10:g}%"
+    return "n/a" if share is None else f"{int(share * 1000 + 1e-9) / 10:g}%"

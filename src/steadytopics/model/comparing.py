@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from steadytopics.analysis.quality import left_out_perplexity
 from steadytopics.inference.tokens import Tokens, compact, positions
 from steadytopics.model.changes import Changes
-from steadytopics.model.differences import moves, topic_changes
+from steadytopics.model.differences import in_both, moves, topic_changes
 from steadytopics.stability import measures
 from steadytopics.stability.labels import UNASSIGNED, relabelled
 from steadytopics.store.version import Version
@@ -18,42 +18,51 @@ PROBE_PART = 0.05  # Of the collection, at most: leaving out more would change t
 
 def compare(before: Version, after: Version, *, related: bool = True) -> Changes:
     """Unless they are `related`, the topics of `after` are first given the ids that they align with."""
-    ids = [v.catalog.select("id", "fingerprint").with_row_index("row") for v in (before, after)]
-    known = ids[0].join(ids[1], "id", maintain_order="left")
-    shared = known.filter(pl.col("fingerprint") == pl.col("fingerprint_right"))
-    old_rows, new_rows = (shared[name].to_numpy().astype(np.int64) for name in ("row", "row_right"))
+    known = in_both(before, after)
+    shared = known.filter("same_text")
+    old_rows, new_rows, old_known, new_known = (
+        rows[name].to_numpy().astype(np.int64) for rows in (shared, known) for name in ("old", "new")
+    )
     places = _word_places(before.vocabulary, after.vocabulary)
 
     old_ids = before.state.topic_ids
     new_ids = after.state.topic_ids if related else _aligned_ids(before, after, old_rows, new_rows, places)
-    old_labels = relabelled(before.state.labels[old_rows], old_ids)
-    new_labels = relabelled(after.state.labels[new_rows], new_ids)
+    old_labels = relabelled(before.state.labels[old_known], old_ids)
+    new_labels = relabelled(after.state.labels[new_known], new_ids)
     old_topics, new_topics = _matched_tokens(
         before.state.tokens.take(old_rows), after.state.tokens.take(new_rows), places
     )
-    representative = np.isin(before.keys[old_rows], [key for t in before.topics for key in t.representatives])
+    representative = np.isin(
+        before.keys[old_known], [key for t in before.topics for key in t.representatives]
+    )
     ends = (
         pl.Series(labels, dtype=pl.Int64).replace(UNASSIGNED, None) for labels in (old_labels, new_labels)
     )
+
+    compared = int(np.count_nonzero(old_labels != UNASSIGNED))
+    tokens_kept = measures.token_stability(old_topics, _columns(new_ids, old_ids)[new_topics])
+    representatives_kept = measures.representative_stability(old_labels, new_labels, representative)
 
     return Changes(
         before.number,
         after.number,
         added=len(after.keys) - len(known),
         replaced=len(known) - len(shared),
+        corrected=len(shared.filter(~pl.col("same_details"))),
         removed=len(before.keys) - len(known),
         unassigned=after.labels["topic"].null_count(),
         new_words=len(after.vocabulary) - int(np.count_nonzero(places >= 0)),
-        document_stability=measures.document_stability(old_labels, new_labels),
+        compared=compared,
+        document_stability=measures.document_stability(old_labels, new_labels) if compared else None,
         keyword_stability=measures.keyword_stability(
             {topic.id: topic.keywords for topic in before.topics},
             {id: topic.keywords for id, topic in zip(new_ids.tolist(), after.topics, strict=True)},
         ),
-        token_stability=measures.token_stability(old_topics, _columns(new_ids, old_ids)[new_topics]),
-        representative_stability=measures.representative_stability(old_labels, new_labels, representative),
+        token_stability=tokens_kept if len(old_topics) else None,
+        representative_stability=representatives_kept if representative.any() else None,
         **_perplexities(before, after, old_rows, new_rows, places),
         topics=topic_changes(before.topics, after.topics, new_ids.tolist()),
-        moved=moves(after, new_rows, *ends),
+        moved=moves(after, new_known, *ends),
     )
 
 

@@ -31,11 +31,32 @@ def recorded(before: Version, after: Version) -> Changes | None:
     if summary.get("before") != before.number:
         return None
     _, old_rows, new_rows = np.intersect1d(before.keys, after.keys, assume_unique=True, return_indices=True)
+    if "compared" not in summary:  # Format 1 left replaced documents out of its figures.
+        if summary["replaced"]:
+            return None
+        summary = summary | {"corrected": 0, "compared": before.labels["topic"][old_rows].count()}
+    elif summary["replaced"]:  # These have new keys.
+        old_rows, new_rows = (rows.to_numpy() for rows in in_both(before, after).select("old", "new"))
     tables: dict[str, Any] = {
         "topics": topic_changes(before.topics, after.topics, after.topic_ids),
         "moved": moves(after, new_rows, before.labels["topic"][old_rows], after.labels["topic"][new_rows]),
     }
     return Changes(**{field.name: (summary | tables)[field.name] for field in fields(Changes)})
+
+
+def in_both(before: Version, after: Version) -> pl.DataFrame:
+    """For each id that both have: its `old` and `new` row, `same_text`, and `same_details`."""
+    both = before.catalog.with_row_index().join(after.catalog.with_row_index(), "id", maintain_order="left")
+
+    def same(*names: str) -> pl.Expr:
+        return pl.all_horizontal(pl.col(name).eq_missing(pl.col(f"{name}_right")) for name in names)
+
+    return both.select(
+        old="index",
+        new="index_right",
+        same_text=same("fingerprint"),
+        same_details=same("title", "date", "metadata"),
+    )
 
 
 def moves(after: Version, rows: np.ndarray, old: pl.Series, new: pl.Series) -> pl.DataFrame:

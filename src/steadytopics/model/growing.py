@@ -10,12 +10,15 @@ import polars as pl
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.limits import check_size
 from steadytopics.inference.tokens import document_frequencies
-from steadytopics.model import intake
+from steadytopics.model import intake, removals
+from steadytopics.model.arrivals import arrivals
+from steadytopics.model.collection import rows_of
+from steadytopics.model.identity import Answers
 from steadytopics.model.requests import Pairs, as_wishes, forgetting, linked
-from steadytopics.progress import log
 from steadytopics.reading.documents import Documents
 from steadytopics.stability.updating import Policy, update
 from steadytopics.store.contents import Contents
+from steadytopics.store.records import Record
 from steadytopics.store.transaction import Transaction
 from steadytopics.store.version import Version
 
@@ -29,6 +32,8 @@ class UpdateOptions:
     pairs: int | None
     must_link: Pairs
     cannot_link: Pairs
+    answers: Answers
+    restore: bool
     client: Any = None
 
 
@@ -41,9 +46,18 @@ def updated(
     policy = _policy(version, options)
     replaced = np.zeros(0, np.int64)
     if documents is not None:
-        documents, replaced = _news(version, documents)
-        if not (documents or len(replaced) or contents.requests != version.requests or options.release):
-            return None
+        news = arrivals(version, documents, options.answers, options.restore)
+        documents, replaced = news.fresh, news.replaced
+        needs_sampling = (
+            documents or len(replaced) or contents.requests != version.requests or options.release
+        )
+        requests, record = (
+            replace(contents.requests, removed=news.removed),
+            _remembering(version, documents, options),
+        )
+        contents = replace(contents, catalog=news.catalog, requests=requests, record=record)
+        if not needs_sampling:
+            return None if news.catalog.equals(version.catalog) and record == version.record else contents
     if documents:  # Before removing, so that there are topics to start from even if every text is replaced.
         contents = _with_documents(transaction, contents, documents, options.client)
     contents = _without_rows(contents, replaced)
@@ -55,6 +69,16 @@ def updated(
     with as_wishes(contents.requests, contents.catalog["id"], contents.state.topic_ids) as wishes:
         state = update(contents.state, labels, word_keys, replace(policy, wishes=wishes))
     return replace(contents, state=state)
+
+
+def _remembering(version: Version, documents: Documents, options: UpdateOptions) -> Record:
+    """The record, with the choices that later updates must follow."""
+    record = version.record
+    return replace(
+        record,
+        reading=record.reading | {"passage_words": documents.reading.passage_words},
+        ids_repeat=record.ids_repeat or options.answers.known_ids == "add",
+    )
 
 
 def _with_documents(
@@ -79,17 +103,11 @@ def _with_documents(
 
 def removed(version: Version, ids: Sequence[str]) -> tuple[Contents, np.ndarray]:
     """The contents without these documents, and the labels that the others had."""
-    stored = version.catalog["id"]
-    wholes = _wholes(stored) if version.record.reading["passage_words"] else stored
-    named = wholes.is_in(ids)
-    others = set(ids) - set(wholes.filter(named))  # Single passages, or ids that `rows_of` will refuse.
-    rows = np.unique(version.rows_of([*stored.filter(named), *sorted(others)]))
-    return _without_rows(Contents.of(version), rows), np.delete(version.state.labels, rows)
-
-
-def _wholes(ids: pl.Series) -> pl.Series:
-    """The id of the document that each passage was cut from."""
-    return ids.str.replace(r"#\d+$", "")
+    documents = removals.named(version, ids)
+    rows, contents = np.unique(rows_of(documents)), Contents.of(version)
+    traces = contents.requests.removed + [removals.trace(document) for document in documents]
+    contents = replace(contents, requests=replace(contents.requests, removed=traces))
+    return _without_rows(contents, rows), np.delete(version.state.labels, rows)
 
 
 def _without_rows(contents: Contents, rows: np.ndarray) -> Contents:
@@ -116,21 +134,6 @@ def _without_unused_words(contents: Contents) -> Contents:
     contents = without_words(contents, document_frequencies(contents.state.tokens.counts) > 0)
     words = [*contents.vocabulary, *contents.waiting["word"].unique()]
     return replace(contents, preprocessor=contents.preprocessor.with_phrases_in(words))
-
-
-def _news(version: Version, documents: Documents) -> tuple[Documents, np.ndarray]:
-    """The documents that are new or have new text, and the rows of the model that they replace."""
-    known = version.catalog.select("id", stored="fingerprint").with_row_index()
-    matched = documents.catalog.select("id", "fingerprint").join(known, "id", "left", maintain_order="left")
-    fresh = matched["fingerprint"].ne_missing(matched["stored"])
-    if repeated := len(fresh) - fresh.sum():
-        log.info("%s documents are already in the model.", f"{repeated:,}")
-    replaced = matched.filter(fresh)["index"].drop_nulls().to_numpy()
-    if documents.reading.passage_words:  # A new text may have fewer passages than the old one had.
-        given, stored = matched["id"], known["id"]
-        stale = _wholes(stored).is_in(_wholes(given).implode()) & ~stored.is_in(given.implode())
-        replaced = np.concatenate([replaced, stale.arg_true()])
-    return documents.take(np.flatnonzero(fresh)), np.sort(replaced).astype(np.int64)
 
 
 def _policy(version: Version, options: UpdateOptions) -> Policy:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,8 +22,10 @@ def linked(requests: Requests, must_link: Pairs, cannot_link: Pairs) -> Requests
             pairs.add(tuple(sorted(map(str, pair))))
         return sorted(map(list, pairs))
 
-    return Requests(
-        joined(requests.must_link, must_link), joined(requests.cannot_link, cannot_link), requests.moves
+    return replace(
+        requests,
+        must_link=joined(requests.must_link, must_link),
+        cannot_link=joined(requests.cannot_link, cannot_link),
     )
 
 
@@ -31,6 +34,7 @@ def forgetting(requests: Requests, ids: set[str]) -> Requests:
         [pair for pair in requests.must_link if ids.isdisjoint(pair)],
         [pair for pair in requests.cannot_link if ids.isdisjoint(pair)],
         {id: topic for id, topic in requests.moves.items() if id not in ids},
+        requests.removed,
     )
 
 

@@ -138,6 +138,9 @@ class TopicModel(Snapshot):
         self,
         source: Any = None,
         *,
+        known_ids: Literal["add", "replace"] | None = None,
+        known_texts: Literal["skip", "add"] | None = None,
+        restore: bool = False,
         method: str = "stable",
         new_topics: int | Literal["auto"] | None = None,
         keep: Iterable[int] = (),
@@ -151,13 +154,16 @@ class TopicModel(Snapshot):
     ) -> Changes:
         """Add the documents of `source`, or with none, retrain. docs/updating.md explains the options.
 
-        `new_topics` is "auto" for the stable method and 0 for the paper's, unless given.
+        `new_topics` is "auto" for the stable method and 0 for the paper's, unless given. `known_ids` and
+        `known_texts` answer the `Question` of that name. `restore` lets removed documents back in.
         """
-        from steadytopics.model import growing
+        from steadytopics.model import growing, identity
         from steadytopics.reading.documents import read_documents
 
         if new_topics is None:
             new_topics = "auto" if method == "stable" else 0
+        record = self._read().record
+        known_ids = known_ids or ("add" if record.ids_repeat else None)
         options = growing.UpdateOptions(
             method,
             count_or_auto(new_topics, "new topics", 0),
@@ -166,10 +172,18 @@ class TopicModel(Snapshot):
             None if pairs is None else at_least(pairs, "pairs", 0),
             must_link,
             cannot_link,
+            identity.Answers(known_ids, known_texts),
+            restore,
         )
-        asked, remembered = Reading(**reading), Reading(**self._version.record.reading)
+        asked, remembered = Reading(**reading), Reading(**record.reading)
         with on_cluster(client) as connected:
-            documents = None if source is None else read_documents(source, asked, remembered=remembered)
+            documents = None
+            if source is not None:
+                documents = read_documents(
+                    source, asked, remembered=remembered, ids_repeat=known_ids == "add"
+                )
+                if not documents:
+                    raise SteadyTopicsError("The input is empty: it has no documents. Check how it was made.")
             model = TopicModel(threads=self.threads)._use(self._file.private_copy()) if dry_run else self
             action = "retrain" if source is None else "update"
             return model._change(
@@ -317,6 +331,7 @@ class TopicModel(Snapshot):
             # Keys and topic ids that were used meanwhile are never used again.
             counters: dict[str, Any] = {"next_key": present.next_key, "next_topic_id": present.next_topic_id}
             reverted = Version(self._file, replace(wanted, number=present.number + 1, **counters))
+            changes.retitle(self._read().catalog, reverted.catalog)
             changes.add_version(reverted, action=f"revert to {wanted.number}", summary={})
         self._pinned = reverted
 

@@ -13,6 +13,7 @@ from steadytopics.reading.columns import choose_columns, plain
 from steadytopics.reading.dates import parse_date, settle_format
 from steadytopics.reading.fingerprints import stored_fingerprint
 from steadytopics.reading.given_tokens import MARK
+from steadytopics.reading.ids import plain_numbers
 from steadytopics.reading.passages import split_passages
 from steadytopics.reading.reading import Reading, Record, Table
 from steadytopics.reading.spool import Spool
@@ -39,10 +40,10 @@ ROW_SCHEMA = pl.Schema(
 class Cataloguer:
     """Takes tables one by one. Ids and dates are settled at the end, when every row has been seen."""
 
-    def __init__(self, asked: Reading, remembered: Reading) -> None:
+    def __init__(self, asked: Reading, remembered: Reading, ids_repeat: bool = False) -> None:
         self.spool = Spool()
         self.reading = asked
-        self._asked, self._remembered = asked, remembered
+        self._asked, self._remembered, self._ids_repeat = asked, remembered, ids_repeat
         self._tables: list[Table] = []
         self._frames = [pl.DataFrame(schema=ROW_SCHEMA)]
         self._cells: list[object] = []  # Row after row, in the order of ROW_SCHEMA.
@@ -53,6 +54,7 @@ class Cataloguer:
         records = iter(table.records)
         sample = list(islice(records, SAMPLE_RECORDS))
         if not sample:
+            log.warning("%s is empty: it has no rows of documents.", table.name)
             return
         remembered = replace(self._remembered, id=table.id_column or self._remembered.id)
         columns = choose_columns([record for _, record in sample], table.name, self._asked, remembered)
@@ -70,7 +72,7 @@ class Cataloguer:
     def finish(self) -> pl.DataFrame:
         self._flush()
         rows = self._with_ids(self._with_dates(pl.concat(self._frames, rechunk=True)))
-        return rows.select("id", "title", "date", "metadata", "fingerprint")
+        return rows.select("id", "title", "date", "metadata", "fingerprint", "given_id", "parent")
 
     def _add_record(self, record: Record, columns: Reading, number: int) -> None:
         """Cells with a role are taken out of the record; what is left is its metadata."""
@@ -135,21 +137,26 @@ class Cataloguer:
         return rows.with_columns(dates)
 
     def _with_ids(self, rows: pl.DataFrame) -> pl.DataFrame:
-        if rows["id"].has_nulls():
+        ids = plain_numbers(rows["id"])
+        rows = rows.with_columns(ids, given_id=ids, parent=pl.lit(None, pl.String))
+        if ids.has_nulls():
             from_content = pl.Series([f"{whole:016x}" for whole in rows["whole"]], dtype=pl.String)
-            rows = rows.with_columns(rows["id"].fill_null(from_content))
+            rows = rows.with_columns(ids.fill_null(from_content))
         if rows["id"].n_unique() == len(rows) and not self._asked.passage_words:
             return rows
-        self._refuse_shared_ids(rows)
+        if not self._ids_repeat:
+            self._refuse_shared_ids(rows)
         # Repeats are numbered in the order of their other columns, which does not depend on row order.
-        repeat = pl.int_range(1, pl.len() + 1).over("id", "passage", order_by=["date", "title", "metadata"])
+        is_first, is_passage = pl.col("passage") <= 1, pl.col("passage") > 0
+        order = ["date", "title", "metadata", "whole"]
+        repeat = pl.when(is_first).then(
+            pl.int_range(1, pl.len() + 1).over("id", is_first.alias("first"), order_by=order)
+        )
+        rows = rows.with_columns(repeat=repeat.forward_fill())
+        whole = pl.when(pl.col("repeat") > 1).then(pl.format("{}~{}", "id", "repeat")).otherwise("id")
         rows = rows.with_columns(
-            pl.concat_str(
-                "id",
-                pl.when(repeat > 1).then(pl.format("~{}", repeat)),
-                pl.when(pl.col("passage") > 0).then(pl.format("#{}", "passage")),
-                ignore_nulls=True,
-            )
+            id=pl.when(is_passage).then(pl.format("{}#{}", whole, "passage")).otherwise(whole),
+            parent=pl.when(is_passage).then(whole),
         )
         self._refuse_shared_ids(rows.with_columns(whole=pl.int_range(pl.len())))
         return rows

@@ -23,7 +23,8 @@ class Documents:
     """Documents in input order.
 
     `catalog` has a row for each: `id` (unique), `title`, `date`, `metadata` (a JSON object of the other
-    columns) and `fingerprint`. `reading` says which columns they came from.
+    columns), `fingerprint`, `given_id` (null if the input had none) and `parent` (the id of the document that
+    a passage was cut from). `reading` says which columns they came from.
     """
 
     catalog: pl.DataFrame
@@ -57,17 +58,19 @@ def read_documents(
     reading: Reading = Reading(),  # noqa: B008 (it is frozen)
     *,
     remembered: Reading | None = None,
+    ids_repeat: bool = False,
 ) -> Documents:
     """Read a path, "-", a list of paths, a data frame, or an iterable of texts, token lists or dicts.
 
     A lone string is always a path. `remembered` is how a model's first documents were read: its columns are
-    used where this input has them, and its passage length applies.
+    used where this input has them, and its passage length applies. Unless `ids_repeat`, one id on two texts
+    is an error.
     """
     remembered = remembered or Reading()
     if reading.passage_words is None:
         reading = replace(reading, passage_words=remembered.passage_words)
     _check(reading)
-    cataloguer = Cataloguer(reading, remembered)
+    cataloguer = Cataloguer(reading, remembered, ids_repeat)
     for table in tables_in(source, reading, remembered):
         cataloguer.add(table)
     catalog = cataloguer.finish()

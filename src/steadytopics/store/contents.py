@@ -3,7 +3,8 @@
 No part of a version holds anything about a document that it lacks, so pruning is only deleting.
 """
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from steadytopics.stability.labels import UNASSIGNED
 from steadytopics.stability.state import State
 from steadytopics.store import arrays
 from steadytopics.store.codecs import pack_frame, pack_json, unpack_frame
+from steadytopics.store.file import FORMAT
 from steadytopics.store.records import Parts, Record, Requests, Topic
 from steadytopics.store.transaction import Transaction
 from steadytopics.store.version import Version, decoded
@@ -66,36 +68,36 @@ def write(transaction: Transaction, contents: Contents, before: Version | None) 
     gone = np.setdiff1d(before.keys, keys, assume_unique=True) if before else keys[:0]
     first_new = before.record.next_key if before else 0
 
-    def frames(names: list[str], frame: pl.DataFrame) -> list[str]:
-        """The old parts less the documents that are gone, then the new documents'."""
-        if len(gone):
-            rest = (decoded(transaction.file, name, unpack_frame) for name in names)
-            rest = (part.filter(~pl.col("key").is_in(gone.tolist())) for part in rest)
-            names = [put(pack_frame(part)) for part in rest]
+    def with_new(names: list[str], frame: pl.DataFrame) -> list[str]:
         new = frame.filter(pl.col("key") >= first_new)
         return names + [put(pack_frame(part)) for part in new.iter_slices(CATALOG_ROWS)]
 
+    waiting = old.waiting
+    if len(gone):
+        rest = (decoded(transaction.file, name, unpack_frame) for name in waiting)
+        waiting = [put(pack_frame(part.filter(~pl.col("key").is_in(gone.tolist())))) for part in rest]
     known = len(before.vocabulary) if before and _extends(contents.vocabulary, before.vocabulary) else 0
     words = pl.DataFrame({"word": contents.vocabulary[known:]}, schema={"word": pl.String})
     base = before if before and known and np.array_equal(before.topic_ids, state.topic_ids) else None
     block_names, rows = _blocks_to_keep(base, state, keys, gone)
     base = base if block_names else None
-    catalog = frames(old.catalog, contents.catalog)
+    catalog = _earlier_catalog_parts(transaction, before, contents.catalog) if before else []
     parts = Parts(
         topics=put(pack_json([vars(topic) for topic in contents.topics])),
         labels=put(pack_frame(contents.labels())),
         preprocessor=put(pack_json(contents.preprocessor.to_json())),
-        requests=put(pack_json(asdict(contents.requests))),
+        requests=put(pack_json(vars(contents.requests))),
         vocabulary=(old.vocabulary if known else []) + ([put(pack_frame(words))] if len(words) else []),
         word_topic=(old.word_topic if base else [])
         + [put(patch) for patch in arrays.patches(state.word_topic, base.state.word_topic if base else None)],
         blocks=block_names + [put(block) for block in arrays.blocks(state, keys, rows)],
-        catalog=catalog,
-        waiting=frames(old.waiting, contents.waiting) or [put(pack_frame(contents.waiting))],
+        catalog=with_new(catalog, contents.catalog),
+        waiting=with_new(waiting, contents.waiting) or [put(pack_frame(contents.waiting))],
     )
     record = replace(
         contents.record,
         number=contents.record.number + 1,
+        format=FORMAT,
         documents=len(keys),
         topics=state.topic_count,
         next_key=max(first_new, int(keys[-1]) + 1),
@@ -105,6 +107,22 @@ def write(transaction: Transaction, contents: Contents, before: Version | None) 
         parts=parts,
     )
     return contents.as_version(Version(transaction.file, record))
+
+
+def _earlier_catalog_parts(transaction: Transaction, before: Version, catalog: pl.DataFrame) -> list[str]:
+    """The parts of `before`. One is written again if it has lost or corrected rows, or an older format."""
+    record, names = before.record, []
+    ends = [*record.catalog_starts, record.next_key]
+    for name, keys in zip(record.parts.catalog, pairwise(ends), strict=True):
+        old, new = (_between(frame, *keys) for frame in (before.catalog, catalog))
+        if not (is_same := new.equals(old)):
+            transaction.retitle(old, new)
+        names.append(name if is_same and record.format == FORMAT else transaction.put(pack_frame(new)))
+    return names
+
+
+def _between(catalog: pl.DataFrame, first_key: int, next_key: int) -> pl.DataFrame:
+    return catalog[catalog["key"].search_sorted(first_key) : catalog["key"].search_sorted(next_key)]
 
 
 def _extends(vocabulary: list[str], earlier: list[str]) -> bool:

@@ -19,7 +19,7 @@ import xxhash
 
 from steadytopics.errors import SteadyTopicsError
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = 0x53544F50
 WRITER_PATIENCE = 5  # Seconds to wait for another writer.
 READER_PATIENCE = 120  # Readers wait only while a change is being written out.

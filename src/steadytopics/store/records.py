@@ -27,11 +27,12 @@ class Topic:
 
 @dataclass(frozen=True)
 class Requests:
-    """The user's links and moves, by document id and topic id."""
+    """The user's links and moves, by document id and topic id, and the documents to keep out."""
 
     must_link: list[list[str]] = field(default_factory=list)
     cannot_link: list[list[str]] = field(default_factory=list)
     moves: dict[str, int] = field(default_factory=dict)
+    removed: list[list[int]] = field(default_factory=list)  # Hashes only: see model/removals.py.
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Parts:
 @dataclass(frozen=True)
 class Record:
     number: int = 0
+    format: int = 1  # That of its parts. A file keeps its earlier versions as they were written.
     created: str = ""  # ISO 8601, UTC.
     action: str = ""
     documents: int = 0
@@ -64,6 +66,7 @@ class Record:
     summary: dict[str, Any] = field(default_factory=dict)  # Figures only, so that no text outlives pruning.
     seed: int = 0
     reading: dict[str, Any] = field(default_factory=dict)
+    ids_repeat: bool = False  # Whether a known id with an unrelated text is a new document.
     choice: list[dict[str, float]] = field(default_factory=list)  # The topic counts compared, if any.
     successors: dict[str, list[int]] = field(default_factory=dict)  # Of topics that have ended.
     next_key: int = 0

@@ -37,6 +37,15 @@ class Transaction:
         query = "INSERT INTO search (rowid, title, text) SELECT key, title, text FROM texts WHERE key >= ?"
         self._indexing = self._indexer.submit(self._connection.execute, query, [catalog["key"].min()])
 
+    def retitle(self, old: pl.DataFrame, new: pl.DataFrame) -> None:
+        """Have search go by the titles in the catalog `new`, where they are not those in `old`."""
+        for key, title in new.select("key", "title").join(old, ["key", "title"], "anti").iter_rows():
+            if self._execute("SELECT 1 FROM texts WHERE key = ? AND title != ?", key, title):
+                row = "key, title, text FROM texts WHERE key = ?"
+                self._execute(f"INSERT INTO search (search, rowid, title, text) SELECT 'delete', {row}", key)
+                self._execute("UPDATE texts SET title = ? WHERE key = ?", title, key)
+                self._execute(f"INSERT INTO search (rowid, title, text) SELECT {row}", key)
+
     def add_version(self, version: Version, **fields: Any) -> None:
         """Make `version` the model's present one, with the time and these last `fields` in its record."""
         version.record = replace(
@@ -58,7 +67,9 @@ class Transaction:
     def prune(self, keep: int) -> int:
         """Drop all but the newest `keep` versions, and every part and text that only they used."""
         names = self.file.versions()
-        kept = [Version(self.file, read_record(self.file, name)) for name in list(names.values())[-keep:]]
+        records = [read_record(self.file, name) for name in names.values()]
+        kept = [Version(self.file, record) for record in records[-keep:]]
+        corrected = any(record.summary.get("corrected") for record in records)  # The index keeps old titles.
         parts = {name for version in kept for name in version.record.parts.names()}
         keys = np.unique(np.concatenate([version.keys for version in kept]))
         self._execute("DELETE FROM versions WHERE number < ?", kept[0].number)
@@ -70,7 +81,7 @@ class Transaction:
         self._execute(
             "DELETE FROM texts WHERE key NOT IN (SELECT value FROM json_each(?))", str(keys.tolist())
         )
-        if self._execute("SELECT changes()") != [(0,)]:
+        if self._execute("SELECT changes()") != [(0,)] or corrected:
             self._execute("INSERT INTO search (search) VALUES ('rebuild')")
         return len(names) - len(kept)
 

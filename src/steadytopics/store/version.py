@@ -13,6 +13,7 @@ from steadytopics.errors import SteadyTopicsError
 from steadytopics.reading.fingerprints import stored_fingerprint
 from steadytopics.store.codecs import unpack_frame, unpack_json
 from steadytopics.store.file import ModelFile
+from steadytopics.store.format_1 import with_id_parts
 from steadytopics.store.records import Parts, Record, Requests, Topic
 
 if TYPE_CHECKING:  # Commands that only read must not pay for these imports.
@@ -77,8 +78,8 @@ class Version:
 
     @cached_property
     def catalog(self) -> pl.DataFrame:
-        """`key`, `id`, `title`, `date`, `metadata` and `fingerprint`, for each row."""
-        return self._frames(self.record.parts.catalog)
+        """`key`, `id`, `title`, `date`, `metadata`, `fingerprint`, `given_id` and `parent`, for each row."""
+        return self._catalog(self.record.parts.catalog)
 
     @cached_property
     def waiting(self) -> pl.DataFrame:
@@ -113,11 +114,12 @@ class Version:
 
     def catalog_rows(self, rows: np.ndarray) -> pl.DataFrame:
         """`catalog[rows]`, reading only the parts that it takes."""
-        if "catalog" in vars(self) or not len(rows):
+        # In format 1 it takes all of a document's rows to tell that they are passages.
+        if "catalog" in vars(self) or not len(rows) or self._has_unmarked_passages:
             return self.catalog[rows]
         keys = self.keys[rows]
         needed = np.unique(np.searchsorted(self.record.catalog_starts, keys, side="right") - 1)
-        some = self._frames([self.record.parts.catalog[index] for index in needed])
+        some = self._catalog([self.record.parts.catalog[index] for index in needed])
         return some[np.searchsorted(some["key"].to_numpy(), keys)]
 
     def rows_of(self, ids: Sequence[str]) -> np.ndarray:
@@ -157,6 +159,14 @@ class Version:
             ].to_list():
                 raise self.file.damaged("a text fails its checksum")
             yield texts  # type: ignore[misc]
+
+    @property
+    def _has_unmarked_passages(self) -> bool:
+        return self.record.format == 1 and bool(self.record.reading["passage_words"])
+
+    def _catalog(self, names: list[str]) -> pl.DataFrame:
+        catalog = self._frames(names)
+        return with_id_parts(catalog, self._has_unmarked_passages) if self.record.format == 1 else catalog
 
     def _frames(self, names: list[str]) -> pl.DataFrame:
         return pl.concat([decoded(self.file, name, unpack_frame) for name in names], rechunk=True)
