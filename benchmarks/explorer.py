@@ -42,7 +42,9 @@ def explorer(model: Path) -> Iterator[httpx.Client]:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=settings) as process:
         try:
             [address] = re.findall(r"http://\S+", process.stderr.readline())
-            with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
+            root, _, token = address.partition("?token=")
+            cookies = {f"steadytopics-{httpx.URL(root).port}": token}
+            with httpx.Client(base_url=root, cookies=cookies, timeout=120, trust_env=False) as client:
                 yield client
         finally:
             process.send_signal(signal.SIGINT)
@@ -93,12 +95,12 @@ def summary(name: str, results: Sequence[Result]) -> dict[str, object]:
     return {"what": name, "requests": len(results), **rounded, "errors": sum(failures)}
 
 
-def job(client: httpx.Client, path: str, **request: object) -> str:
+def job(client: httpx.Client, path: str, **fields: object) -> str:
     """Start a job, wait for it, and return the page of its result."""
-    client.post(path, **request)
-    while client.get("/job/progress").json()["running"]:
+    address = client.post(path, data=fields | {"seen": client.get("/stamp").json()}).headers["location"]
+    while address.startswith("/jobs/") and client.get(f"{address}/progress").json()["running"]:
         time.sleep(0.3)
-    return client.get("/job", follow_redirects=True).raise_for_status().text
+    return client.get(address, follow_redirects=True).raise_for_status().text
 
 
 def first_pages(model: Path, document: Request, rng: random.Random) -> tuple[Result, Result]:
@@ -114,7 +116,9 @@ def during_update(client: httpx.Client, requests: list[Request], upload: Path) -
 
     def read(seed: int) -> list[Result]:
         rng, results = random.Random(seed), []
-        with httpx.Client(base_url=client.base_url, timeout=120, trust_env=False) as own:
+        with httpx.Client(
+            base_url=client.base_url, cookies=client.cookies, timeout=120, trust_env=False
+        ) as own:
             while not finished.is_set():
                 results.append(timed(rng.choice(requests), own, rng))
         return results
@@ -122,9 +126,10 @@ def during_update(client: httpx.Client, requests: list[Request], upload: Path) -
     with ThreadPoolExecutor(READERS) as pool:
         readers = pool.map(read, range(READERS))
         try:
-            preview = job(client, "/update", files={"files": (upload.name, upload.read_bytes())})
+            sent = client.post("/uploads", files={"files": (upload.name, upload.read_bytes())})
+            preview = job(client, f"{sent.headers['location']}/preview")
             [name] = re.findall(r'name="preview" value="(\w+)"', preview)
-            job(client, "/update/apply", data={"preview": name})
+            job(client, f"{sent.headers['location']}/apply", preview=name)
             time.sleep(2)  # Some reading of the new version too.
         finally:
             finished.set()
@@ -149,7 +154,7 @@ def measure(corpus: Path, topics: int, folder: Path) -> None:
     table.add(summary("a document, straight after that", documents[1:]))
     with explorer(path) as client:
         client.get("/")
-        job(client, "/clusters", data={"count": 20})
+        job(client, "/clusters", count=20)
         for name, request in requests.items():
             table.add(summary(name, [timed(request, client, rng) for _ in range(REQUESTS)]))
         start, results = time.perf_counter(), during_update(client, list(requests.values()), upload)

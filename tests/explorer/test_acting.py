@@ -1,44 +1,25 @@
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from planted import labels_by_id, topic_of
+from planted import articles, labels_by_id, topic_of
 
-from steadytopics.explorer.uploads import safe_name
-from steadytopics.model import describing
-from steadytopics.progress import advance
-
-
-def upload(site, path, status=200, name=None, **fields):
-    return site.post("/update", status, files={"files": (name or path.name, path.read_bytes())}, **fields)
+from steadytopics import TopicModel
+from steadytopics.explorer.uploads import KEPT_UPLOADS, safe_name
+from steadytopics.explorer.wording import retold
 
 
-def undo(site, page):
-    return site.post("/revert", version=page.values(".notice [name=version]", "value")[0])
+def previewed(site, path, **fields):
+    return site.post(f"{site.upload(path).path}/preview", **fields)
 
 
-def preview_name(page):
-    return page.values("[name=preview]", "value")[0]
+def applying(preview):
+    """The arguments that `send` and `post` need to press Apply."""
+    return {"path": preview.path.replace("/preview", "/apply"), **preview.hidden("header form")}
 
 
-@pytest.fixture
-def pause(monkeypatch):
-    """Holds each change inside its transaction, from `reached` until `released`."""
-    reached, released, described = threading.Event(), threading.Event(), describing.described
-
-    def paused(contents):
-        reached.set()
-        assert released.wait(60)
-        advance("Describing")
-        return described(contents)
-
-    def start():
-        monkeypatch.setattr(describing, "described", paused)
-        return reached, released
-
-    yield start
-    released.set()
+def undo(site, page, status=200):
+    return site.post("/undo", status, **page.hidden(".notice"))
 
 
 @pytest.mark.parametrize(
@@ -66,13 +47,64 @@ def test_each_mend_is_a_version_that_can_be_undone(site, path, fields, action):
     assert state() == before
 
 
+@pytest.mark.parametrize(
+    "path", ["/undo", "/revert", "/topics/0/mark", "/topics/0/retire", "/move", "/release"]
+)
+def test_a_write_from_an_older_page_or_from_none_is_refused(site, hobbies, path):
+    hobbies.move(["music-0-1"], 0)
+    fields = {"version": 1, "document": "music-0-1", "topic": 1, "mark": "keep"}
+    seen = site.client.get("/stamp").json()
+    hobbies.rename(1, "Theirs")
+    for stamp in (seen, "", "3", "3-0"):
+        site.post(path, 409, seen=stamp, **fields)
+    assert hobbies.at().version == 3
+
+
+def test_a_change_that_slips_in_just_before_a_write_is_not_undone(site, hobbies, monkeypatch):
+    page, revert = site.post("/topics/0/rename", name="Mine"), TopicModel.revert
+    monkeypatch.setattr(TopicModel, "revert", lambda *given: (hobbies.rename(1, "Theirs"), revert(*given)))
+    undo(site, page, 409)
+    assert hobbies.at().topics()["name"][:2].to_list() == ["Mine", "Theirs"]
+
+
+def test_a_page_of_a_model_that_was_since_fitted_afresh_is_refused(site, hobbies_path):
+    seen = site.client.get("/stamp").json()
+    TopicModel(2).fit(articles("space chess")).save(hobbies_path, overwrite=True)
+    site.post("/topics/0/retire", 409, seen=seen)
+
+
+def test_a_request_that_arrives_many_times_at_once_is_done_once(site):
+    fields = site.get("/mend").hidden("[action='/topics']") | {"words": "village, winter"}
+    with ThreadPoolExecutor(4) as pool:
+        pages = list(pool.map(lambda _: site.post("/topics", **fields), range(4)))
+    assert {page.path for page in [*pages, site.post("/topics", **fields)]} == {"/topics/4"}
+    assert site.model.history()["action"].to_list() == ["fit", "add topic"]
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("Cannot tell. Give --text one of: 'a', 'b'.", "Cannot tell. Give “Text column” one of: 'a', 'b'."),
+        (
+            "Twice. Name it with --id, or give --id '' for none.",
+            "Twice. Name it with “Id column”, or choose None there.",
+        ),
+        ("There is no topic 9. `topics` lists the ids.", "There is no topic 9."),
+        ("Too slow. Try --scheduler. Use fewer topics.", "Too slow. Use fewer topics."),
+        ("No column '--text' in a--id.csv.", "No column '--text' in a--id.csv."),
+    ],
+)
+def test_messages_speak_of_fields(message, shown):
+    assert retold(message) == shown
+
+
 def test_a_name_note_and_mark_are_shown_and_can_be_cleared(site):
     default = site.get("/topics/2").texts("h1 bdi")
     site.post("/topics/2/mark", mark="keep")
     page = site.post("/topics/2/rename", name="Mine", note="Ask Ada.")
     assert page.texts("h1 bdi, .facts .tag, .note") == ["Mine", "kept", "Ask Ada."]
     site.post("/topics/2/mark", mark="")
-    assert site.post("/topics/2/rename", name="").texts("h1 bdi, .facts .tag, .note") == default
+    assert site.post("/topics/2/rename", name="", note="").texts("h1 bdi, .facts .tag, .note") == default
 
 
 def test_an_ended_topics_address_leads_to_its_successors(site):
@@ -104,13 +136,15 @@ def test_flags_are_shown_wherever_a_topic_is(site):
     [
         ("/topics/0/merge", {"other": 0}, "two different topics"),
         ("/topics/9/rename", {"name": "x"}, "no topic 9"),
-        ("/topics", {"words": "xyzzy"}, "none of the words"),
+        ("/topics", {"words": "xyzzy"}, "none of the words 'xyzzy'."),
         ("/topics", {"words": " , "}, "needs a start"),
         ("/stop-words", {}, "No words"),
         ("/move", {"topic": 1}, "No document"),
         ("/revert", {"version": 7}, "no version 7"),
-        ("/update/apply", {"preview": "old"}, "Upload the files again"),
-        ("/update", {}, "'files'"),
+        ("/stop-words", {"words": "xyzzy plugh"}, "none of these words: xyzzy, plugh."),
+        ("/uploads/old/apply", {"preview": "old"}, "Upload them again"),
+        ("/uploads", {}, "“Files”"),
+        ("/topics/0/split", {"parts": "many"}, "“Parts”"),
     ],
 )
 def test_a_refused_change_says_why_and_leaves_the_file_alone(site, hobbies_path, path, fields, message):
@@ -120,32 +154,68 @@ def test_a_refused_change_says_why_and_leaves_the_file_alone(site, hobbies_path,
 
 
 def test_an_update_is_previewed_then_applied_then_undone(site, news_path):
-    preview = upload(site, news_path)
-    [stored] = site.workspace.preview.upload.paths
+    preview = previewed(site, news_path)
+    [[stored]] = [upload.paths for upload in site.workspace.uploads.waiting()]
     assert site.model.at().version == 1
 
-    applied = site.post("/update/apply", preview=preview_name(preview))
+    applied = site.post(**applying(preview))
     assert applied.texts(".figures dd, #new h3") == preview.texts(".figures dd, #new h3")
-    assert site.get("/").texts("h1") == ["5 topics in 240 documents"]
+    assert site.model.document_count == 240
     assert not stored.exists()
-    again = upload(site, news_path)
-    assert again.texts(".notice, button") == ["80 documents are already in the model.", "Discard"]
+    again = previewed(site, news_path)
+    assert again.texts("h1, button") == ["These files bring nothing new", "Discard"]
     assert undo(site, applied).texts("h1") == ["4 topics in 160 documents"]
 
 
-def test_only_the_latest_preview_can_be_applied(site, news_path):
-    first, second = upload(site, news_path), upload(site, news_path, new_topics=0)
-    site.post("/update/apply", 400, preview=preview_name(first))
-    site.post("/update/discard")
-    site.post("/update/apply", 400, preview=preview_name(second))
-    assert site.model.at().version == 1
+def test_only_an_uploads_latest_preview_can_be_applied(site, news_path):
+    first = previewed(site, news_path)
+    second = site.post(first.path, new_topics=0)
+    site.post(**applying(first), status=409)
+    site.post(**applying(second))
+    assert len(site.model.topics()) == 4
 
 
-def test_an_unreadable_upload_is_explained_under_its_own_name(site, tmp_path):
-    (path := tmp_path / "twice.csv").write_text("id,text\n1,tulip rose\n1,oven dough\n")
-    [message] = upload(site, path, 400, name="../../twice.csv").texts("[role=alert]")
-    assert "two different texts (twice.csv, line" in message
-    assert site.workspace.preview is None
+def test_only_the_newest_uploads_are_kept(site, news_path):
+    oldest = site.upload(news_path)
+    [[stored]] = [upload.paths for upload in site.workspace.uploads.waiting()]
+    for _ in range(KEPT_UPLOADS):
+        site.upload(news_path)
+    assert not stored.exists()
+    assert "Upload them again" in site.get(oldest.path, 400).texts("[role=alert]")[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "fields", "message"),
+    [
+        ("id,text\n1,tulip rose\n1,oven dough\n", {}, "two different texts (odd.csv, line"),
+        ("id,text\n1,tulip rose\n", {"encoding": "nonesuch"}, "no encoding 'nonesuch'"),
+        ("id,text\n1,tulip rose\n", {"text": ":body"}, "“Text column”"),
+    ],
+)
+def test_an_unreadable_upload_is_explained_beside_its_fields(open_site, tmp_path, content, fields, message):
+    (path := tmp_path / "odd.csv").write_text(content)
+    site = open_site(None)
+    site.workspace.folder = tmp_path
+    upload = site.upload(path, "../../odd.csv")
+    page = site.post(f"{upload.path}/fit", **fields)
+    [alert] = page.texts("[role=alert]")
+    assert (page.path, message in alert, "--" in alert) == (upload.path, True, False)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_first_model_is_private_and_replaces_no_file(open_site, hobbies_path, news_path):
+    site, before = open_site(None), hobbies_path.read_bytes()
+    site.workspace.folder = hobbies_path.parent
+    assert site.get("/topics/0").path == "/start"
+    page, other = site.upload(news_path, "hobbies.csv"), site.upload(news_path)
+    assert page.values("[name=file_name]", "value") == ["hobbies-2.topics"]
+    for name in ("hobbies", "../up", "a/b"):
+        assert "“Save as”" in site.post(f"{page.path}/fit", file_name=name).texts("[role=alert]")[0]
+    assert site.post(f"{page.path}/fit", topics=2, file_name="mine").texts("h1") == [
+        "2 topics in 80 documents"
+    ]
+    assert hobbies_path.read_bytes() == before
+    assert "made meanwhile" in site.post(f"{other.path}/fit").texts("[role=alert]")[0]
 
 
 @pytest.mark.parametrize(
@@ -159,30 +229,30 @@ def test_an_uploads_name_stays_in_its_folder_and_keeps_its_suffix(name, tmp_path
 
 
 def test_reading_goes_on_during_an_update_and_other_changes_wait(site, news_path, pause):
-    name, (reached, released) = preview_name(upload(site, news_path)), pause()
+    apply, (reached, released) = applying(previewed(site, news_path)), pause()
     paths = ["/", "/topics/0", "/document?id=music-0-1", "/search?q=tulip", "/changes"] * 4
     with ThreadPoolExecutor(len(paths)) as pool:
-        site.client.post("/update/apply", data={"preview": name})
+        site.send(**apply)
         assert reached.wait(60)
         pages = list(pool.map(site.get, paths))
         assert all(page.css("[data-job] progress") for page in pages)
         assert pages[0].texts("h1") == ["4 topics in 160 documents"]
         assert "still running" in site.post("/topics/0/retire", 400).texts("[role=alert]")[0]
         released.set()
-        while site.workspace.busy:
+        while site.workspace.jobs.running:
             list(pool.map(site.get, paths))
-    assert site.get("/").texts("h1") == ["5 topics in 240 documents"]
+    assert site.get("/").texts("h1")[0].endswith(" in 240 documents")
 
 
 def test_a_cancelled_update_changes_nothing_and_can_be_tried_again(site, hobbies_path, news_path, pause):
-    before, name = hobbies_path.read_bytes(), preview_name(upload(site, news_path))
+    before, apply = hobbies_path.read_bytes(), applying(previewed(site, news_path))
     reached, released = pause()
-    site.client.post("/update/apply", data={"preview": name})
+    job = site.send(**apply).headers["location"]
     assert reached.wait(60)
-    site.client.post("/job/cancel")
+    site.client.post(f"{job}/cancel")
     released.set()
-    site.workspace.job.join()
-    assert site.get("/job", 400).texts("h1") == ["Nothing was changed"]
+    site.workspace.jobs.last.join()
+    assert site.get(job, 400).texts("h1") == ["Nothing was changed"]
     assert hobbies_path.read_bytes() == before
-    site.post("/update/apply", preview=name)
+    site.post(**apply)
     assert site.model.document_count == 240

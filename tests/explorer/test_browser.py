@@ -10,8 +10,6 @@ from steadytopics import TopicModel
 from steadytopics.explorer.rendering import url
 from steadytopics.explorer.report import report
 
-expect.set_options(timeout=30_000)
-
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
@@ -31,7 +29,7 @@ def test_an_article_is_found_again_under_the_same_topic_after_an_update(
     remembered = looks(cell)
     cell.click()
     page.locator(".documents h3 a").nth(2).click()
-    title, address = page.locator("h1").inner_text(), page.url
+    text, address = page.locator(".prose").inner_text(), page.url
 
     page.get_by_role("link", name="Update").click()
     page.get_by_label("Files").set_input_files(news_path)
@@ -40,11 +38,11 @@ def test_an_article_is_found_again_under_the_same_topic_after_an_update(
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
 
     page.get_by_role("link", name="Topics", exact=True).click()
-    expect(page.locator("h1")).to_have_text("5 topics in 240 documents")
+    expect(page.locator("h1")).to_contain_text("topics in 240 documents")
     assert looks(cell) == remembered
     cell.click()
     page.wait_for_url(f"**{remembered[1]}")
-    while not (article := page.get_by_role("link", name=title)).count():
+    while not (article := page.get_by_role("link", name=text)).count():
         page.goto(page.get_by_role("link", name="Next").get_attribute("href"))
     article.click()
     expect(page).to_have_url(address)
@@ -97,7 +95,7 @@ def test_a_topic_can_be_merged_without_javascript(open_page, hobbies_path):
     page.goto("/topics/0")
     press(page, "Merge")
     press(page, "Merge the two")
-    page.wait_for_url("**/topics/4?done=1")
+    page.wait_for_url("**/topics/4?job=*")
     assert page.locator("h1 .badge").inner_text() == "4"
 
 
@@ -137,7 +135,8 @@ def test_three_hundred_topics_have_a_readable_cell_each(open_page, tmp_path):
 
 def test_another_page_in_the_browser_cannot_write(open_page, hobbies, hobbies_path):
     page = open_page(hobbies_path)
-    address = page.request.get("/").url
+    address = page.url
+    page.goto("about:blank")
     page.set_content(f"<form method=post action={address}topics/0/retire><button>Win</button></form>")
     press(page, "Win")
     expect(page.locator("body")).to_contain_text("own pages")

@@ -26,10 +26,8 @@ def test_overview_describes_every_topic(site):
     assert page.texts(".card .facts b") == [str(count) for count in topics["documents"]]
     assert len(page.css(".card .sparkline")) == 4
     for id in topics["id"]:
-        assert (
-            page.texts(f".card[data-topic='{id}'] li a")
-            == site.model.representatives(id)["title"][:3].to_list()
-        )
+        typical = site.model.representatives(id)["id"][:3].to_list()
+        assert page.texts(f".card[data-topic='{id}'] li a") == site.model.texts(typical)
 
 
 def test_topics_keep_place_colour_and_address_when_another_program_updates(site, hobbies_path, news_path):
@@ -196,10 +194,10 @@ def test_any_id_has_a_page_and_any_text_stays_text(open_site, awkward, awkward_p
     [
         ("/topics/99", 404, "no topic 99"),
         (f"/topics/{10**30}", 404, "no topic"),
-        ("/topics/x", 400, "'id'"),
-        ("/topics/0?distinctiveness=nan", 400, "'distinctiveness'"),
+        ("/topics/x", 400, "valid integer"),
+        ("/topics/0?distinctiveness=nan", 400, "“distinctiveness”"),
         ("/document?id=nobody", 404, "no document 'nobody'"),
-        ("/search?since=yesterday", 400, "'since'"),
+        ("/search?since=yesterday", 400, "“From”"),
         ("/search?meta.colour=red", 400, "no metadata column 'colour'"),
         ("/static/%2e%2e/app.py", 404, "Not Found"),
     ],

@@ -30,7 +30,7 @@ def test_explore_serves_until_interrupted(hobbies_path):
     command = [sys.executable, "-m", "steadytopics", "explore", hobbies_path, "--no-browser", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            [address] = re.findall(r"http://127\.0\.0\.1:\d+/", process.stderr.readline())
+            [address] = re.findall(r"http://127\.0\.0\.1:\d+/\?token=\w+", process.stderr.readline())
             assert "4 topics in 160 documents" in httpx.get(address, timeout=60, trust_env=False).text
         finally:
             process.send_signal(signal.SIGINT)
@@ -46,18 +46,29 @@ def test_a_report_has_topics_documents_and_changes_and_needs_nothing_else(
     page = parse(path.read_text(encoding="utf-8"))
     assert "excerpts of documents" in capsys.readouterr().err
     assert "holds document text" in page.texts(".notice")[0]
-    assert (
-        page.texts(f"#topic-{merged} .documents h3") == hobbies.documents(merged, limit=5)["title"].to_list()
-    )
+    strongest = hobbies.documents(merged, limit=5)["id"].to_list()
+    assert page.texts(f"#topic-{merged} .documents h3") == hobbies.texts(strongest)
     assert len(page.css("#ended .card")) == 2
     assert not page.css("script, link, form, [src]")
     assert set(page.values("[href]", "href")) <= {f"#{id}" for id in page.values("[id]", "id")}
 
 
-def test_a_report_does_not_overwrite_a_model(hobbies_path):
-    before = hobbies_path.read_bytes()
-    assert run("report", hobbies_path, "-o", hobbies_path) == 1
-    assert hobbies_path.read_bytes() == before
+@pytest.mark.parametrize("name", ["hobbies.topics", "corpus.jsonl", "index.html"])
+def test_a_report_does_not_overwrite_other_files(hobbies_path, name):
+    if not (path := hobbies_path.with_name(name)).exists():
+        path.write_text("<p>Mine</p>")
+    before = path.read_bytes()
+    assert run("report", hobbies_path, "-o", path) == 1
+    assert path.read_bytes() == before
+
+
+def test_a_report_is_html_as_private_as_its_model_and_replaces_an_earlier_one(hobbies_path):
+    hobbies_path.chmod(0o600)
+    assert run("report", hobbies_path, "-o", hobbies_path.with_suffix(".pdf")) == 1
+    (path := hobbies_path.with_suffix(".html")).write_text("<p>Mine</p>")
+    assert run("report", hobbies_path, "-o", path, "--overwrite") == 0
+    assert run("report", hobbies_path, "-o", path) == 0
+    assert path.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_report_plots_the_topic_counts_if_they_were_compared(hobbies, chosen, parse):

@@ -3,38 +3,49 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from steadytopics.cli import options as o
 from steadytopics.cli.console import say
-from steadytopics.cli.output import check_output, write
+from steadytopics.cli.output import Overwrite
+from steadytopics.errors import SteadyTopicsError
+from steadytopics.output.files import OutputFile, marked
 
 
 def explore(
-    model: o.Model,
+    model: Annotated[
+        Path | None, Argument(help="The model file. With none, make one in the browser.")
+    ] = None,
     port: Annotated[int | None, Option(help="By default, a free one.", min=0, max=65535, metavar="N")] = None,
     browser: Annotated[bool, Option(help="Open it in the browser.")] = True,
 ) -> None:
-    """Explore a model in the browser."""
+    """Explore a model in the browser, or make one there."""
     import webbrowser
     from threading import Thread
 
     from steadytopics.explorer.server import serve
     from steadytopics.explorer.workspace import Workspace
 
-    def announce(address: str) -> None:
-        say(f"Exploring {model.name} at {address} (Ctrl-C to stop).")
+    def announce(address: str, single_use_address: str) -> None:
+        say(f"{f'Exploring {model.name}' if model else 'Make a model'} at {address} (Ctrl-C to stop).")
         if browser:  # Some browsers do not return until they are closed.
-            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            Thread(target=webbrowser.open, args=[single_use_address], daemon=True).start()
 
     serve(Workspace(model), port, announce)
 
 
-def report(model: o.Model, output: Annotated[Path, Option("--output", "-o", help="The HTML file.")]) -> None:
+def report(
+    model: o.Model,
+    output: Annotated[Path, Option("--output", "-o", help="The HTML file.")],
+    overwrite: Overwrite = False,
+) -> None:
     """Write one self-contained page to share. It holds document text."""
     from steadytopics.explorer.report import report as page
 
-    check_output(output)
+    file, earlier_report = OutputFile(output, [model], overwrite), marked("<title>Topics of ")
+    file.check(earlier_report)
+    if (suffix := output.suffix.lower()) not in ("", ".html", ".htm"):
+        raise SteadyTopicsError(f"A report is a web page, not a {suffix} file. End its name with .html.")
     with o.opened(model) as opened:
-        write(page(opened, model.stem), output)
+        file.write(page(opened, model.stem).encode(), earlier_report)
     say(f"Wrote {output}. It holds titles and excerpts of documents, so share it as you would them.")

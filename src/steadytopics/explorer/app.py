@@ -9,18 +9,29 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.explorer import rendering
-from steadytopics.explorer.guard import Guard
-from steadytopics.explorer.routes import clusters, documents, jobs, mending, topics, updating, versions
+from steadytopics.explorer import rendering, wording
+from steadytopics.explorer.guard import Guard, Tokens
+from steadytopics.explorer.routes import (
+    clusters,
+    documents,
+    fitting,
+    jobs,
+    mending,
+    topics,
+    updating,
+    uploading,
+    versions,
+)
 from steadytopics.explorer.workspace import Workspace
 
 READING_THREADS = 2
 
 
-def create_app(workspace: Workspace) -> FastAPI:
+def create_app(workspace: Workspace, tokens: Tokens) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         # Python runs one thread at a time, so more would only take turns away from a running update.
@@ -31,12 +42,12 @@ def create_app(workspace: Workspace) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from another host.
     app = FastAPI(openapi_url=None, lifespan=lifespan)
     app.state.workspace = workspace
-    app.add_middleware(Guard)
-    for routes in (topics, documents, versions, clusters, mending, updating, jobs):
+    app.add_middleware(Guard, tokens=tokens)
+    for routes in (topics, documents, versions, clusters, mending, uploading, fitting, updating, jobs):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_route("/style.css", _stylesheet)
-    for kind in (SteadyTopicsError, HTTPException, RequestValidationError):
+    for kind in (SteadyTopicsError, HTTPException, RequestValidationError, ValidationError):
         app.add_exception_handler(kind, _problem)
     return app
 
@@ -46,11 +57,15 @@ async def _stylesheet(_: Request) -> Response:
 
 
 async def _problem(request: Request, error: Exception) -> Response:
-    status, message = 400, str(error)
+    status, message, headers = 400, wording.retold(str(error)), None
     if isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
-    elif isinstance(error, RequestValidationError):
+        status, message, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, RequestValidationError | ValidationError):
         fault = error.errors()[0]
-        message = f"Cannot use what was given for {fault['loc'][1]!r}. {fault['msg']}."
-    name = request.app.state.workspace.name
-    return HTMLResponse(rendering.render("problem.html", name=name, message=message, status=status), status)
+        place = "the address" if fault["loc"][0] == "path" else wording.field(str(fault["loc"][-1]))
+        message = f"Cannot use what was given for {place}. {fault['msg']}."
+    workspace = request.app.state.workspace
+    page = rendering.render(
+        "problem.html", name=workspace.name, workspace=workspace, message=message, status=status
+    )
+    return HTMLResponse(page, status, headers)

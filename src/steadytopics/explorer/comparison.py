@@ -21,7 +21,7 @@ class Comparison:
 
     @cached_property
     def changed(self) -> list[Row]:
-        """The topics of both that differ in name, keywords or size, the most changed first."""
+        """The topics of both that drifted or differ in name, keywords or size, most changed first."""
         rows = [row for row in self.topics.values() if row["status"] == "kept" and _differs(row)]
         return sorted(rows, key=lambda row: (not row["drifted"], -len(row["gained"]), -row["drift"]))
 
@@ -39,6 +39,6 @@ class Comparison:
 
 
 def _differs(row: Row) -> bool:
-    return bool(row["gained"]) or any(
+    return bool(row["drifted"] or row["gained"] or row["lost"]) or any(
         row["old"][field] != row["new"][field] for field in ("name", "documents")
     )

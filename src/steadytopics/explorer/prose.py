@@ -1,15 +1,19 @@
 """Cutting text into pieces for templates to mark up. No markup is made here, so text stays text."""
 
+import html
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from typing import TypeVar
 
 from steadytopics.model.browsing import is_unspaced, search_terms
+from steadytopics.reading.given_tokens import MARK
 
 Label = TypeVar("Label")
 COLOURED_CHARACTERS = 100_000
 EXCERPT_LETTERS = 240
+WHOLE_LETTERS = 400  # A text up to this long is shown whole.
+_ENTITY = re.compile(r"&#?\w+;")
 _LEAD_CHARACTERS = 50
 _LONGEST_WORD = 20
 _WIDE = re.compile("[\u2e80-\ud7af\uf900-\ufaff\uff01-\uff60]")
@@ -24,6 +28,21 @@ def pieces(text: str, spans: Iterable[tuple[int, int, Label]]) -> list[tuple[str
             result += [(text[reached:start], None), (text[start:end], label)]
             reached = end
     return [*result, (text[reached:], None)]
+
+
+def readable(text: str) -> str:
+    """Exports from the web leave `&amp;` and its like in plain text."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+
+
+def is_opening(title: str, text: str) -> bool:
+    """Whether a title only repeats the text, as that of a document which came without one does."""
+    line = _one_line(text[: 4 * EXCERPT_LETTERS])
+    return line == title or (title.endswith("…") and line.startswith(title[:-1]))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.replace(MARK, "").split())
 
 
 def width_of(text: str) -> int:
@@ -48,18 +67,14 @@ def matcher(query: str) -> re.Pattern[str] | None:
     return re.compile("|".join(patterns), re.IGNORECASE) if patterns else None
 
 
-def excerpt(text: str, title: str, matcher: re.Pattern[str] | None) -> list[tuple[str, bool | None]]:
-    """The pieces of a short passage, around the first match or else from the start. Matches are True."""
-    found = matcher.search(text, 0, COLOURED_CHARACTERS) if matcher else None
-    start = max(0, found.start() - _LEAD_CHARACTERS) if found else 0
-    passage = " ".join(text[start : start + 4 * EXCERPT_LETTERS].split())
-    if start:
-        passage = "…" + passage[passage.find(" ", 0, _LONGEST_WORD) + 1 :]
-    elif not found and title.endswith("…") and passage.startswith(title[:-1]):
-        # The document has no title but its opening words, so carry on from the last of them.
-        passage = "…" + passage[title.rfind(" ", -_LONGEST_WORD) + 1 or len(title) - 1 :]
-    elif not found and passage == title:
-        passage = ""
-    if width_of(passage) > EXCERPT_LETTERS:
-        passage = re.sub(rf" \S{{0,{_LONGEST_WORD}}}…$", "…", shortened(passage, EXCERPT_LETTERS))
+def excerpt(text: str, matcher: re.Pattern[str] | None) -> list[tuple[str, bool | None]]:
+    """The pieces of a short text, or of a long one's start or its first match. Matches are True."""
+    passage = readable(_one_line(text[: 4 * EXCERPT_LETTERS]))
+    if len(text) > 4 * EXCERPT_LETTERS or width_of(passage) > WHOLE_LETTERS:
+        found = matcher.search(text, 0, COLOURED_CHARACTERS) if matcher else None
+        if start := max(0, found.start() - _LEAD_CHARACTERS) if found else 0:
+            passage = readable(_one_line(text[start : start + 4 * EXCERPT_LETTERS]))
+            passage = "…" + passage[passage.find(" ", 0, _LONGEST_WORD) + 1 :]
+        if width_of(passage) > EXCERPT_LETTERS:
+            passage = re.sub(rf" \S{{0,{_LONGEST_WORD}}}…$", "…", shortened(passage, EXCERPT_LETTERS))
     return pieces(passage, [(*match.span(), True) for match in matcher.finditer(passage)] if matcher else [])

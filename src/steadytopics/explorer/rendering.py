@@ -1,5 +1,8 @@
 """Templates and what they can call. Everything put into one is escaped."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -7,7 +10,7 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader
 
-from steadytopics.explorer import drawing, prose
+from steadytopics.explorer import drawing, prose, wording
 from steadytopics.model import appearance
 from steadytopics.model.changes import percent, some
 from steadytopics.model.tables import COUNT_MEASURES
@@ -19,6 +22,7 @@ FLAGS = {
     "drifted": "Its words have moved far since it was first seen or last named.",
 }
 _STYLES = ("base.css", "parts.css", "pictures.css")
+_colour_numbers: ContextVar[dict[int, int] | None] = ContextVar("colour numbers", default=None)
 
 
 def url(path: str, /, **parameters: object) -> str:
@@ -31,8 +35,20 @@ def _share(share: float) -> str:
     return "<0.1%" if 0 < share < 0.001 else f"{share:.{1 if 0 < share < 0.1 else 0}%}"
 
 
+@contextmanager
+def told_apart(topics: Iterable[int]) -> Iterator[None]:
+    """In a page rendered meanwhile, no two of `topics` have the same colour."""
+    earlier = _colour_numbers.set(appearance.distinct_colour_numbers(topics))
+    try:
+        yield
+    finally:
+        _colour_numbers.reset(earlier)
+
+
 def _colour_class(topic: int | None) -> str:
-    return "uncoloured" if topic is None else f"c{appearance.colour_number(topic)}"
+    if topic is None:
+        return "uncoloured"
+    return f"c{(_colour_numbers.get() or {}).get(topic, appearance.colour_number(topic))}"
 
 
 @cache
@@ -50,6 +66,8 @@ def _environment(offline: bool) -> Environment:
         "kept": percent,
         "some": some,
         "colour": _colour_class,
+        "readable": prose.readable,
+        "retold": wording.retold,
     }
     templates.globals |= {
         "offline": offline,
@@ -59,6 +77,7 @@ def _environment(offline: bool) -> Environment:
         "shortened": prose.shortened,
         "tint": appearance.tint,
         "FLAGS": FLAGS,
+        "LABELS": wording.LABELS,
         "COUNT_MEASURES": COUNT_MEASURES,
     }
     return templates

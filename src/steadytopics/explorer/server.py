@@ -4,12 +4,13 @@ import os
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import uvicorn
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.explorer.app import create_app
+from steadytopics.explorer.guard import Tokens
 from steadytopics.explorer.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"
@@ -33,13 +34,13 @@ def listening(port: int | None) -> socket.socket:
     return listener
 
 
-def address(listener: socket.socket) -> str:
-    return f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+def address(listener: socket.socket, token: str) -> str:
+    return f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
 
 
-def server_for(workspace: Workspace) -> uvicorn.Server:
+def server_for(workspace: Workspace, tokens: Tokens) -> uvicorn.Server:
     config = uvicorn.Config(
-        create_app(workspace),
+        create_app(workspace, tokens),
         log_level="warning",
         ws="none",
         proxy_headers=False,
@@ -48,10 +49,14 @@ def server_for(workspace: Workspace) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def serve(workspace: Workspace, port: int | None, announce: Callable[[str], None]) -> None:
-    """Serve until interrupted. `announce` is given the address once it accepts connections."""
+def serve(workspace: Workspace, port: int | None, announce: Callable[[str, str], None]) -> None:
+    """Serve until interrupted.
+
+    Once it accepts connections, `announce` is given an address to print and one to start a browser with.
+    """
     # An update gives up Python's lock at every array operation, and waits this long to get it back.
     sys.setswitchinterval(0.0002)
-    with listening(port) as listener, suppress(KeyboardInterrupt):
-        announce(address(listener))
-        server_for(workspace).run([listener])
+    tokens = Tokens()
+    with closing(workspace), listening(port) as listener, suppress(KeyboardInterrupt):
+        announce(address(listener, tokens.lasting), address(listener, tokens.single_use))
+        server_for(workspace, tokens).run([listener])

@@ -7,8 +7,9 @@ from typing import Any
 import polars as pl
 from markupsafe import Markup
 
-from steadytopics.explorer import drawing, prose, rendering
+from steadytopics.explorer import drawing, prose, rendering, scores
 from steadytopics.model.snapshot import Snapshot
+from steadytopics.reading.reading import Reading
 
 Row = dict[str, Any]
 REPRESENTATIVES = 3
@@ -18,6 +19,10 @@ LISTED_VALUES = 200
 class View:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.version = snapshot, snapshot.version
+        self.stored = snapshot._version
+        # A file that is fitted afresh counts its versions from 1 again, so the number alone is not enough.
+        self.stamp = f"{self.version}-{self.stored.file.versions().get(self.version)}"
+        self.reading = Reading(**self.stored.record.reading)  # How the model's documents were read.
         self.topics: dict[int, Row] = {row["id"]: row for row in snapshot.topics(details=True).to_dicts()}
         self.sizes = {id: topic["documents"] for id, topic in self.topics.items()}
         self.unassigned = snapshot.document_count - sum(self.sizes.values())
@@ -27,11 +32,15 @@ class View:
         """The topics with `flag`, or with any."""
         return [t for t in self.topics.values() if (flag in t["flags"] if flag else t["flags"])]
 
+    def portion(self, topic: int) -> float:
+        """Of the whole collection, the unassigned included, the part that `topic` labels."""
+        return self.sizes[topic] / self.snapshot.document_count
+
     def with_excerpts(self, documents: pl.DataFrame, query: str = "") -> list[Row]:
         """Rows of `documents`, each with the part of its text that shows `query` best."""
         texts, matcher = self.snapshot.texts(documents["id"].to_list()), prose.matcher(query)
         return [
-            row | {"excerpt": prose.excerpt(text, row["title"], matcher)}
+            row | {"excerpt": prose.excerpt(text, matcher), "untitled": prose.is_opening(row["title"], text)}
             for row, text in zip(documents.to_dicts(), texts, strict=True)
         ]
 
@@ -50,6 +59,20 @@ class View:
         """None unless the documents span several periods."""
         trends = self.snapshot.trends()
         return drawing.Timeline(trends) if trends["period"].n_unique() > 1 else None
+
+    @cached_property
+    def date_range(self) -> str:
+        """From the first document to the last, or empty if none has a date."""
+        dates = self.stored.catalog["date"].drop_nulls().sort()
+        if dates.is_empty():
+            return ""
+        first, last = dates[0], dates[-1]
+        format = "%Y" if last.year - first.year > 1 else "%d %b %Y"
+        return " to ".join(dict.fromkeys(end.strftime(format).lstrip("0") for end in (first, last)))
+
+    @cached_property
+    def scores(self) -> pl.DataFrame | None:
+        return scores.recalled(self.stored)
 
     @cached_property
     def columns(self) -> dict[str, list[str]]:

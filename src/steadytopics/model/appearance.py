@@ -1,6 +1,7 @@
 """How a topic looks, in the explorer and in figures alike: its colour, and its cell on the map."""
 
-from math import sqrt
+from collections.abc import Iterable
+from math import dist, sqrt
 
 # Hues a golden angle apart, so that topics with nearby ids are easy to tell apart.
 PALETTE = (
@@ -20,6 +21,30 @@ CELL_CORNERS = (
 def colour_number(topic: int) -> int:
     """A place in `PALETTE`. It depends on the id alone, so it is as permanent as the id."""
     return topic % len(PALETTE)
+
+
+def distinct_colour_numbers(topics: Iterable[int]) -> dict[int, int]:
+    """For topics that only colour tells apart, the most important first.
+
+    A topic whose own colour is taken borrows the one least like those in use.
+    """
+    listed, owners = list(topics), dict[int, int]()
+    for topic in listed:
+        owners.setdefault(colour_number(topic), topic)
+    numbers = {topic: number for number, topic in owners.items()}
+
+    def clearance(number: int) -> float:
+        return min(dist(channels(PALETTE[number]), channels(PALETTE[used])) for used in numbers.values())
+
+    for topic in listed:
+        if topic not in numbers:
+            numbers[topic] = max(range(len(PALETTE)), key=lambda n: (clearance(n), n == colour_number(topic)))
+    return numbers
+
+
+def channels(hexadecimal: str) -> bytes:
+    """Red, green and blue."""
+    return bytes.fromhex(hexadecimal[1:])
 
 
 def colour(topic: int | None) -> str:

@@ -9,7 +9,7 @@ from plotly.graph_objects import Figure, Sankey
 from plotly.subplots import make_subplots
 
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.model.appearance import CELL_CORNERS, colour, tint
+from steadytopics.model.appearance import CELL_CORNERS, channels, colour, tint
 from steadytopics.model.changes import Changes
 from steadytopics.model.tables import COUNT_MEASURES
 
@@ -137,5 +137,5 @@ def _plain(text: str) -> str:
 
 
 def _translucent(hexadecimal: str, opacity: float) -> str:
-    red, green, blue = bytes.fromhex(hexadecimal[1:])
+    red, green, blue = channels(hexadecimal)
     return f"rgba({red},{green},{blue},{opacity})"

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException, Response
 
 from steadytopics.explorer.clusters import Clusters
+from steadytopics.explorer.job import Result
 from steadytopics.explorer.routes.visit import PageNumber, Paging, Visit, redirect
 
 router = APIRouter()
@@ -17,11 +18,11 @@ def clusters(visit: Visit) -> Response:
 
 @router.post("/clusters")
 def find(visit: Visit, count: Annotated[int | None, Form()] = None) -> Response:
-    def work() -> str:
+    def work() -> Result:
         visit.workspace.clusters = Clusters(
             visit.view, visit.snapshot.cluster("auto" if count is None else count)
         )
-        return "/clusters"
+        return Result("/clusters")
 
     return visit.start("Find clusters", work)
 

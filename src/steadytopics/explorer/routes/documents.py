@@ -2,23 +2,17 @@
 
 import json
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Form, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import PlainTextResponse
 
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.explorer import prose
+from steadytopics.explorer import explaining, prose, rendering
 from steadytopics.explorer.routes.visit import Blank, OptionalNumber, PageNumber, Paging, Visit
 from steadytopics.explorer.view import Row
 
-if TYPE_CHECKING:
-    from steadytopics.model.inferring import Explanation
-
 router = APIRouter()
-SIMILAR = 6
-MIXED_TOPICS = 6
-LEAST_SHARE = 0.03
 FACETS = 8
 FILTER = "meta."  # Before a column's name, in a search's parameters.
 OptionalDate = Annotated[date | None, Blank]
@@ -26,15 +20,16 @@ OptionalDate = Annotated[date | None, Blank]
 
 @router.get("/document")
 def document(visit: Visit, id: str) -> Response:
-    row, snapshot = _row(visit, id), visit.snapshot
-    explanation = snapshot.explain(id, prose.COLOURED_CHARACTERS)
-    return visit.show(
-        "document.html",
-        document=row,
-        metadata=json.loads(row["metadata"] or "{}"),
-        cut=len(explanation.text) == prose.COLOURED_CHARACTERS,
-        **_explained(visit, explanation, id=id),
-    )
+    row, explained = _row(visit, id), explaining.stored(visit.view, id)
+    with rendering.told_apart(explained["mixture"]):
+        return visit.show(
+            "document.html",
+            document=row,
+            untitled=prose.is_opening(row["title"], explained["text"]),
+            metadata=json.loads(row["metadata"] or "{}"),
+            moved=id in visit.view.stored.requests.moves,
+            **explained,
+        )
 
 
 @router.get("/document/text")
@@ -48,11 +43,13 @@ def try_form(visit: Visit) -> Response:
 
 
 @router.post("/try")
-def try_text(visit: Visit, text: Annotated[str, Form()] = "") -> Response:
-    text = text.replace("\r\n", "\n")
-    return visit.show(
-        "try.html", text=text, **_explained(visit, visit.snapshot.explain_text(text), text=text)
-    )
+def try_text(visit: Visit) -> Response:
+    # Declared as a parameter, the field would be limited to a megabyte.
+    if not (text := visit.field("text") or "").strip():
+        return try_form(visit)
+    explained = explaining.pasted(visit.view, text)
+    with rendering.told_apart(explained["mixture"]):
+        return visit.show("try.html", text=text, **explained)
 
 
 @router.get("/search")
@@ -94,23 +91,3 @@ def _row(visit: Visit, id: str) -> Row:
         return visit.snapshot.lookup([id]).row(0, named=True)
     except SteadyTopicsError:
         raise HTTPException(404, f"This version has no document {id!r}. Try a search.") from None
-
-
-def _explained(visit: Visit, explanation: "Explanation", **subject: Any) -> dict[str, Any]:
-    """Only the listed topics colour words, so that every colour in the text has its key beside it."""
-    leading = list(explanation.mixture)[:MIXED_TOPICS]
-    mixture = {
-        topic: share
-        for topic, share in explanation.mixture.items()
-        if topic == explanation.topic or (topic in leading and share >= LEAST_SHARE)
-    }
-    try:
-        similar = visit.view.with_excerpts(visit.snapshot.similar(**subject, count=SIMILAR))
-    except SteadyTopicsError:  # Nothing is like a text with none of the model's words.
-        similar = []
-    return {
-        "label": explanation.topic,
-        "mixture": mixture,
-        "pieces": prose.pieces(explanation.text, [span for span in explanation.spans if span[2] in mixture]),
-        "similar": similar,
-    }

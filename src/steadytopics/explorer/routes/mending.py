@@ -1,18 +1,21 @@
 """Judging topics and mending them. Each mend is one call on the model, and so one version."""
 
-import re
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.explorer import scores, typed_words
+from steadytopics.explorer.job import Result
 from steadytopics.explorer.rendering import url
 from steadytopics.explorer.routes.visit import Visit
+from steadytopics.explorer.view import View
 from steadytopics.model.changes import Changes
 
 router = APIRouter()
 Text = Annotated[str, Form()]
 DocumentIds = Annotated[list[str], Form(alias="document", default_factory=list)]
+_NAMING_FIELDS = {"name": "given_name", "note": "note"}  # Each with its column among a topic's details.
 
 
 @router.get("/mend")
@@ -22,17 +25,32 @@ def mend(visit: Visit) -> Response:
 
 @router.post("/evaluate")
 def evaluate(visit: Visit) -> Response:
-    def work() -> str:
-        visit.workspace.evaluation = visit.view.version, visit.snapshot.evaluate()
-        return "/mend"
+    def work() -> Result:
+        scores.keep(visit.view.stored, visit.snapshot.evaluate())
+        return Result("/mend")
 
     return visit.start("Measure the topics", work)
 
 
 @router.post("/topics/{id}/rename")
-def rename(visit: Visit, id: int, name: Text = "", note: Text = "") -> Response:
-    title, note = f"Name topic {id}", note.replace("\r\n", "\n").strip()
-    return visit.change(title, lambda: visit.model.rename(id, name, note=note), f"/topics/{id}")
+def rename(visit: Visit, id: int) -> Response:
+    """Only what was edited is written, so topics can be named from many tabs, opened all at once."""
+
+    def naming(view: View) -> dict[str, str | None]:
+        return {field: view.topics.get(id, {}).get(column) for field, column in _NAMING_FIELDS.items()}
+
+    def edits() -> dict[str, str]:
+        shown = naming(visit.seen())
+        sent = {field: text.strip() for field in shown if (text := visit.field(field)) is not None}
+        # Saving the form untouched confirms the name, and so starts drift afresh.
+        return {field: text for field, text in sent.items() if text != shown[field]} or sent
+
+    return visit.change(
+        f"Name topic {id}",
+        lambda: visit.model.rename(id, **edits()),
+        f"/topics/{id}",
+        relies_on=lambda view: [naming(view)[field] for field in edits()],
+    )
 
 
 @router.post("/topics/{id}/mark")
@@ -42,8 +60,7 @@ def mark(visit: Visit, id: int, mark: Annotated[Literal["keep", "release", ""], 
 
 @router.post("/topics/{id}/merge")
 def merge(visit: Visit, id: int, other: Annotated[int, Form()]) -> Response:
-    title = f"Merge topics {id} and {other}"
-    return visit.start(title, lambda: _new_topic(visit.model.merge([id, other])))
+    return visit.change(f"Merge topics {id} and {other}", lambda: visit.model.merge([id, other]), _new_topic)
 
 
 @router.post("/topics/{id}/split")
@@ -58,16 +75,20 @@ def retire(visit: Visit, id: int) -> Response:
 
 @router.post("/topics")
 def add_topic(visit: Visit, examples: DocumentIds, words: Text = "") -> Response:
-    if not (seeds := _listed(words)) and not examples:
-        raise SteadyTopicsError("A topic needs a start. Give seed words, or tick some example documents.")
-    return visit.start("Start a topic", lambda: _new_topic(visit.model.add_topic(seeds, examples)))
+    def start() -> Changes:
+        if not (seeds := typed_words.listed(visit.view, words)) and not examples:
+            raise SteadyTopicsError("A topic needs a start. Give seed words, or tick some example documents.")
+        return visit.model.add_topic(seeds, examples)
+
+    return visit.change("Start a topic", start, _new_topic)
 
 
 @router.post("/stop-words")
 def add_stop_words(visit: Visit, words: Text = "") -> Response:
-    if not (listed := _listed(words)):
-        raise SteadyTopicsError("No words were given. List the words to drop, with commas between them.")
-    return visit.change("Add stop words", lambda: visit.model.add_stop_words(listed), "/changes")
+    def drop() -> None:
+        visit.model.add_stop_words(typed_words.to_drop(visit.view, words))
+
+    return visit.change("Add stop words", drop, "/changes")
 
 
 @router.post("/move")
@@ -78,10 +99,11 @@ def move(visit: Visit, ids: DocumentIds, topic: Annotated[int, Form()]) -> Respo
     return visit.change(f"Move to topic {topic}", lambda: visit.model.move(ids, topic), destination)
 
 
+@router.post("/release")
+def release(visit: Visit, document: Text) -> Response:
+    page = url("/document", id=document)
+    return visit.change("Release the document", lambda: visit.model.unlink([document]), page)
+
+
 def _new_topic(changes: Changes) -> str:
     return f"/topics/{changes.new_topics[0]}"
-
-
-def _listed(words: str) -> list[str]:
-    """Commas part the items, so that one can be a phrase."""
-    return [word.strip() for word in re.split(r"[,，、\n]", words) if word.strip()]

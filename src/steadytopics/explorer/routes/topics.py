@@ -1,5 +1,6 @@
 """The overview, and each topic's page."""
 
+from itertools import pairwise
 from typing import Annotated
 
 import polars as pl
@@ -12,6 +13,13 @@ from steadytopics.explorer.view import Row
 router = APIRouter()
 KEYWORDS = 20
 VALUES = 12
+# A topic's own merge, split or retirement ends it. One that it lives through is therefore another's.
+_OTHERS_MENDS = {
+    "merge": "knock-on from other topics' merge",
+    "split": "knock-on from another topic's split",
+    "retire": "took in documents of a retired topic",
+    "add topic": "gave up documents to a new topic",
+}
 
 
 @router.get("/")
@@ -69,10 +77,13 @@ def _leading_shares(shares: pl.DataFrame) -> list[Row]:
 
 
 def _turning_points(history: pl.DataFrame) -> list[Row]:
-    """The versions in which a topic changed, newest first, each with the row `before` it."""
+    """The versions in which a topic changed, newest first, each with its `cause` and the row `before` it."""
     rows = history.to_dicts()
-    return [
-        row | {"before": before}
-        for before, row in zip([None, *rows], rows, strict=False)
-        if before is None or any(row[field] != before[field] for field in ("name", "documents", "keywords"))
-    ][::-1]
+    points = [row | {"before": None, "cause": row["action"]} for row in rows[:1]]
+    for before, row in pairwise(rows):
+        # Keywords are ranked against the other topics', so those shift a little whenever one comes or goes.
+        reworded = set(row["keywords"]) != set(before["keywords"]) and row["action"] not in _OTHERS_MENDS
+        renamed = row["name"] != before["name"] and row["action"] not in _OTHERS_MENDS
+        if reworded or renamed or row["documents"] != before["documents"]:
+            points.append(row | {"before": before, "cause": _OTHERS_MENDS.get(row["action"], row["action"])})
+    return points[::-1]

@@ -1,86 +1,61 @@
-"""Adding documents: upload, preview on a copy, then apply."""
+"""Adding uploaded files to the model: a preview on a copy, then the update itself."""
 
-from functools import partial
-from typing import Annotated
+from copy import copy
+from typing import Annotated, Any
 
-from fastapi import APIRouter, File, Form, Response, UploadFile
+from fastapi import APIRouter, Form, Response
 
-from steadytopics.errors import SteadyTopicsError
-from steadytopics.explorer import guard
+from steadytopics.errors import Question, Stale
 from steadytopics.explorer.comparison import Comparison
+from steadytopics.explorer.job import Result
+from steadytopics.explorer.rendering import url
+from steadytopics.explorer.routes.uploading import Choices, sent_fields
 from steadytopics.explorer.routes.versions import Listing
 from steadytopics.explorer.routes.visit import Visit, redirect
-from steadytopics.explorer.uploads import Upload
-from steadytopics.explorer.workspace import Preview
+from steadytopics.explorer.uploads import Preview
 
 router = APIRouter()
-OptionalText = Annotated[str | None, Form()]
 
 
-@router.get("/update")
-def update_form(visit: Visit) -> Response:
-    return visit.show("update.html", most_bytes=guard.UPLOAD_BYTES, too_large=guard.TOO_LARGE)
+@router.post("/uploads/{name}/preview")
+def try_update(visit: Visit, name: str) -> Response:
+    upload, fields = visit.workspace.uploads.get(name), sent_fields(visit.form)
+    choices = Choices.model_validate(fields)
+    answers = {option: fields[option] for option in upload.questions if option in fields}
+    options: dict[str, Any] = choices.reading() | answers | {"new_topics": choices.new_topics}
 
-
-@router.post("/update")
-def try_update(
-    visit: Visit,
-    files: Annotated[list[UploadFile], File()],
-    new_topics: Annotated[int | None, Form()] = None,
-    text: OptionalText = None,
-    id: OptionalText = None,
-    date: OptionalText = None,
-    title: OptionalText = None,
-    date_format: OptionalText = None,
-    encoding: OptionalText = None,
-) -> Response:
-    upload = Upload((file.filename or "", file.file) for file in files)
-    columns = {"text": text, "id": id, "date": date, "title": title}
-    update = partial(
-        visit.model.update,
-        upload.paths,
-        new_topics=new_topics,
-        date_format=date_format,
-        encoding=encoding,
-        **columns,
-    )
-
-    def work() -> str:
+    def work() -> Result:
         try:
-            visit.workspace.set_preview(Preview(upload, update(dry_run=True), update))
-        except BaseException:
-            upload.discard()
+            changes = visit.model.update(upload.paths, dry_run=True, **options)
+        except Question as question:
+            # A copy has no traceback, which would keep the trial's whole model.
+            upload.questions[question.option] = copy(question)
             raise
-        return "/update/preview"
+        upload.preview = Preview(changes, visit.stamp, options, fields)
+        return Result(f"/uploads/{name}/preview")
 
-    return visit.start("Preview the update", work)
-
-
-@router.get("/update/preview")
-def preview(visit: Visit, listing: Listing) -> Response:
-    if (pending := visit.workspace.preview) is None:
-        return redirect("/update")
-    comparison = Comparison(pending.changes, visit.workspace.view_at(pending.changes.before), None)
-    return visit.show("preview.html", 200, preview=pending, **listing.of(comparison))
+    return visit.start("Preview the update", work, url(f"/uploads/{name}", **fields))
 
 
-@router.post("/update/apply")
-def apply(visit: Visit, preview: Annotated[str, Form()]) -> Response:
-    pending = visit.workspace.preview
-    if pending is None or pending.name != preview:
-        raise SteadyTopicsError(
-            "That preview has been applied, discarded or replaced. Upload the files again."
-        )
-
-    def work() -> str:
-        pending.update()
-        visit.workspace.set_preview(None)
-        visit.workspace.warm_before_showing()
-        return "/changes"
-
-    return visit.start("Update", work)
+@router.get("/uploads/{name}/preview")
+def preview(visit: Visit, name: str, listing: Listing) -> Response:
+    upload = visit.workspace.uploads.get(name)
+    if (pending := upload.preview) is None:
+        return redirect(f"/uploads/{name}")
+    current = pending.stamp == visit.stamp
+    shown = listing.of(Comparison(pending.changes, visit.view, None)) if current else {}
+    return visit.show("preview.html", 200, upload=upload, preview=pending, **shown)
 
 
-@router.post("/update/discard")
-def discard(visit: Visit) -> Response:
-    return visit.change("Discard the preview", lambda: visit.workspace.set_preview(None), "/update")
+@router.post("/uploads/{name}/apply")
+def apply(visit: Visit, name: str, preview: Annotated[str, Form()]) -> Response:
+    def update() -> None:
+        upload = visit.workspace.uploads.get(name)
+        pending = upload.preview
+        if pending is None or (pending.name, pending.stamp) != (preview, visit.stamp):
+            raise Stale("That preview is out of date. Look at the page as it is now.")
+        visit.model.update(upload.paths, **pending.options)
+        visit.workspace.uploads.discard(name)
+        visit.opened.warm_before_showing()
+
+    return visit.change("Update", update, "/changes")

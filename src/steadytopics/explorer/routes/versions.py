@@ -49,7 +49,7 @@ def changes(
     context: dict[str, object] = {"history": history.reverse().to_dicts()}
     if len(history) > 1:
         found = visit.model.diff(before, visit.view.version if after is None else after)
-        views = [visit.workspace.view_at(version) for version in (found.before, found.after)]
+        views = [visit.opened.view_at(version) for version in (found.before, found.after)]
         context |= listing.of(Comparison(found, *views))
     return visit.show("changes.html", 200, **context)
 
@@ -57,3 +57,9 @@ def changes(
 @router.post("/revert")
 def revert(visit: Visit, version: Annotated[int, Form()]) -> Response:
     return visit.change(f"Return to version {version}", lambda: visit.model.revert(version), "/")
+
+
+@router.post("/undo")
+def undo(visit: Visit) -> Response:
+    """Of the change that made the page's version. It offers no undo itself, for a second click to hit."""
+    return visit.change("Undo", lambda: visit.model.revert(visit.view.version - 1), "/", undoable=False)

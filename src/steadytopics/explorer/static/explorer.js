@@ -1,6 +1,9 @@
-// Conveniences only. Every page can be read, and every change made, without this file.
+// Conveniences only. Every page can be read, and every change made, without scripts.
 
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+import { takeFiles } from "./files.js";
+import { all, on } from "./page.js";
+import { followJob } from "./progress.js";
+import { forgetSentTicks, keepTicks } from "./ticks.js";
 
 // Pointing at a topic lights it up everywhere on the page: map, card, mixture and words.
 function lightUp({ target }) {
@@ -16,6 +19,10 @@ function filterTopics({ target }) {
     card.hidden = !terms.every((term) => words.includes(term));
     document.querySelector(`.map [data-topic="${card.dataset.topic}"]`).classList.toggle("faded", card.hidden);
   }
+  const notice = document.getElementById("no-match");
+  notice.hidden = all(".card").some((card) => !card.hidden);
+  notice.querySelector("bdi").textContent = target.value;
+  notice.querySelector("a").search = new URLSearchParams({ q: target.value });
 }
 
 function orderTopics({ target }) {
@@ -48,48 +55,68 @@ function walkByArrows(map) {
   });
 }
 
+function withFields(address, form) {
+  const result = new URL(address);
+  for (const field of all("[name]:not([type=hidden], [type=radio]:not(:checked))", form)) {
+    result.searchParams.set(field.name, field.value);
+  }
+  return result;
+}
+
 // A control that changes one part of the page fetches the page again, and takes that part.
 function refreshOnInput(form) {
   let latest;
-  form.addEventListener("input", async () => {
-    const address = (latest = new URL(location));
-    for (const [name, value] of new FormData(form)) address.searchParams.set(name, value);
+  form.addEventListener(form.dataset.on ?? "input", async () => {
+    const address = (latest = withFields(location, form));
+    history.replaceState(null, "", address);
+    for (const link of all(".pager a")) link.href = withFields(link.href, form);
     const page = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
     if (address !== latest) return;
-    const part = page.getElementById(form.dataset.refreshes);
-    if (!part) return location.assign(address);
+    const [part, focused] = [page.getElementById(form.dataset.refreshes), document.activeElement];
+    if (!part) return location.reload();
     document.getElementById(part.id).replaceWith(part);
-    history.replaceState(null, "", address);
+    if (!focused.isConnected) document.getElementById(focused.id)?.focus();
   });
 }
 
-async function followJob(panel) {
-  const [stage, bar] = [panel.querySelector("[data-stage]"), panel.querySelector("progress")];
-  for (;;) {
-    const job = await (await fetch("/job/progress")).json();
-    if (!job.running) break;
-    if (stage.textContent !== job.stage) stage.textContent = job.stage;
-    job.part === null ? bar.removeAttribute("value") : (bar.value = job.part);
-    await new Promise((resume) => setTimeout(resume, 300));
-  }
-  if (panel.dataset.job === "follow") return location.replace("/job");
-  stage.replaceChildren(Object.assign(document.createElement("a"), { href: "/job", textContent: "see the result" }));
-  bar.remove();
+// The second click of a double click may land on another button: in a dialog, or on the next page.
+function ignoreSecondClick(event) {
+  if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
 }
 
-// The server would refuse too, but a browser shows a refused upload as a broken connection.
-function checkSize({ target }) {
-  const bytes = [...target.files].reduce((sum, file) => sum + file.size, 0);
-  target.setCustomValidity(bytes > target.dataset.mostBytes ? target.dataset.tooLarge : "");
+// Back brings a page as it was, whatever has happened to the model since.
+async function reloadIfOutOfDate({ persisted }) {
+  const seen = document.querySelector("[name=seen]");
+  if (!seen || !(persisted || performance.getEntriesByType("navigation")[0]?.type === "back_forward")) return;
+  const answer = await fetch("/stamp").catch(() => null);
+  if (answer?.ok && (await answer.json()) !== seen.value) location.reload();
 }
 
-const on = (selector, event, act) => all(selector).forEach((element) => element.addEventListener(event, act));
+// From here on the cookie has the token, so it need not go into bookmarks and copied links.
+function hideToken() {
+  const address = new URL(location);
+  if (!address.searchParams.has("token")) return;
+  address.searchParams.delete("token");
+  history.replaceState(null, "", address);
+}
+
+hideToken();
+addEventListener("click", ignoreSecondClick);
+addEventListener("pageshow", reloadIfOutOfDate);
 on("main", "pointerover", lightUp);
 on("main", "focusin", lightUp);
-on("#filter", "input", filterTopics);
-on("#order", "change", orderTopics);
-on("[data-most-bytes]", "change", checkSize);
 on("[data-back]", "click", () => history.back());
+for (const [selector, act] of [["#filter", filterTopics], ["#order", orderTopics]]) {
+  on(selector, "input", act);
+  // Back fills the controls in again, just after this event and with none of their own.
+  for (const target of all(selector)) addEventListener("pageshow", ({ persisted }) => persisted || setTimeout(act, 0, { target }));
+}
+if (!("command" in HTMLButtonElement.prototype)) {
+  on("[commandfor]", "click", ({ target }) => document.getElementById(target.getAttribute("commandfor")).showModal());
+}
+if (document.querySelector("[data-done]")) forgetSentTicks();
+all("#ticked").forEach(keepTicks);
+all("[data-most-bytes]").forEach(takeFiles);
 all(".map").forEach(walkByArrows);
 all("[data-refreshes]").forEach(refreshOnInput);
 all("[data-job]").forEach(followJob);
