@@ -16,10 +16,11 @@ import xlsxwriter
 import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reading.saving import pdf_saying, read, texts_of
 
 from steadytopics.cli.tables import read_links, read_topic_words, read_words
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.reading.documents import Reading, read_documents
+from steadytopics.reading.documents import read_documents
 from steadytopics.reading.fingerprints import stored_form
 from steadytopics.text.preprocessing import Preprocessor
 
@@ -36,16 +37,6 @@ def delimited(rows, **dialect):
     content = io.StringIO()
     csv.writer(content, **dialect).writerows(rows)
     return content.getvalue()
-
-
-def texts_of(documents):
-    return [text for batch in documents.texts() for text in batch]
-
-
-def read(tmp_path, name, content, remembered=None, **reading):
-    path = tmp_path / name
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_documents(path, Reading(**reading), remembered=remembered)
 
 
 def assert_is_the_collection(documents):
@@ -200,11 +191,6 @@ def test_odd_tables(tmp_path, content, texts):
     assert texts_of(read(tmp_path, "odd.csv", content)) == texts
 
 
-def test_utf8_that_starts_late_in_a_large_file(tmp_path):
-    content = "".join(f"line {number} of plain words\n" for number in range(50_000)) + "crème brûlée\n"
-    assert texts_of(read(tmp_path, "late.txt", content))[-1] == "crème brûlée"
-
-
 def test_json_as_programs_really_write_it(tmp_path):
     content = '{"text": "cut \\ud83d", "score": NaN, "user": {"name": "ann"}}\n{"Text": "b", "n": 1%s}\n'
     documents = read(tmp_path, "posts.jsonl", content % ("0" * 30))
@@ -259,21 +245,6 @@ def test_a_text_file_is_lines_unless_the_model_was_fitted_on_files(tmp_path):
     assert texts_of(read_documents(tmp_path / "b.txt", remembered=both.reading)) == ["Fog\nFrost"]
 
 
-def pdf_saying(words):
-    import pypdf
-    from pypdf.generic import DictionaryObject, NameObject, StreamObject
-
-    def names(**entries):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
-
-    writer, drawing, content = pypdf.PdfWriter(), StreamObject(), io.BytesIO()
-    drawing.set_data(f"BT /F 12 Tf 10 50 Td ({words}) Tj ET".encode())
-    font = names(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    writer.add_blank_page(200, 100).update(names(Resources=names(Font=names(F=font)), Contents=drawing))
-    writer.write(content)
-    return content.getvalue()
-
-
 def test_folder_of_documents(tmp_path, caplog):
     (tmp_path / "web").mkdir()
     files = {
@@ -321,7 +292,7 @@ BROKEN = {
     "fake.zip": ("id,text", "Cannot read"),
     "fake.pdf": ("id,text", "Cannot read"),
     "binary.csv": (bytes(range(256)) * 4, "is not text"),
-    "letter.docx": (b"PK\x03\x04" + bytes(50), "not a table or a text file"),
+    "letter.docx": (b"PK\x03\x04" + bytes(50), "Cannot read"),
     "docword.alone.txt": ("1\n1\n1\n1 1 1\n", "vocab.alone.txt"),
 }
 
@@ -332,11 +303,3 @@ def test_broken_files_are_named_in_one_line(tmp_path, name):
     with pytest.raises(SteadyTopicsError, match=cause) as raised:
         read(tmp_path, name, content)
     assert name in str(raised.value) and "\n" not in str(raised.value)
-
-
-def test_encoding_option(tmp_path):
-    content = "text\nżółć\n".encode("iso8859-2")
-    assert texts_of(read(tmp_path, "pl.csv", content, encoding="iso8859-2")) == ["żółć"]
-    for encoding, cause in (("utf-8", "not all utf-8"), ("klingon", "no encoding")):
-        with pytest.raises(SteadyTopicsError, match=cause):
-            read(tmp_path, "pl.csv", content, encoding=encoding)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.reading.passages import WORD
 from steadytopics.reading.reading import Reading, Record
 
 # Compared without case, spaces or punctuation; earlier names are preferred.
@@ -20,6 +21,9 @@ USUAL_NAMES = {
         *("description", "response", "tokens", "texte", "texto", "testo", "tekst"),
     ),
 }
+# The columns that plain text is read into. A model remembers them, and so reads later files the same way.
+FILE_COLUMN, LINE_COLUMN = "file", "line"
+WORDS_PER_ITEM = 6  # Prose has a comma or a semicolon every 12 to 25 words.
 CLEAR_LEAD = 3  # How many times longer than any other a column must be to pass for the text.
 
 
@@ -72,25 +76,52 @@ def _find(names: Sequence[str], wanted: str) -> str | None:
 def _text_column(sample: Sequence[Record], names: list[str], title: str | None, source: str) -> str:
     if len(names) == 1:
         return names[0]
-    sizes = {name: sum(_prose_length(record.get(name)) for record in sample) for name in names}
-    prose = [name for name in names if sizes[name] and name != title] or [
-        name for name in names if sizes[name]
+    prose = {name: cells for name in names if (cells := _prose(sample, name))}
+    prose = {name: cells for name, cells in prose.items() if not _are_lists(cells)} or prose
+    # A fixed choice such as "Strongly agree" counts once, however many rows have it.
+    sizes = {name: sum(map(len, set(cells))) for name, cells in prose.items()}
+    most = max(sizes.values(), default=0)
+    rivals = [
+        name for name, size in sizes.items() if size == most or (size * CLEAR_LEAD > most and name != title)
     ]
-    rivals = [name for name in prose if sizes[name] * CLEAR_LEAD > max(map(sizes.__getitem__, prose))]
-    usual = [name for name in rivals if plain(name) in USUAL_NAMES["text"]]
-    if len(clear := usual or rivals) == 1:
-        return clear[0]
+    rivals = [name for name in rivals if plain(name) in USUAL_NAMES["text"]] or rivals
+    common = [name for name in prose if name != title and _most_rows_have_sentences(prose[name], len(sample))]
+    if common and all(2 * len(prose[name]) < len(sample) for name in rivals):
+        rivals += common  # Long text in a few rows, or shorter text in most: only the user knows.
+    elif common:
+        rivals = [name for name in rivals if 2 * len(prose[name]) >= len(sample)]
+    if len(rivals) == 1:
+        return rivals[0]
     raise SteadyTopicsError(
         f"Cannot tell which column of {source} holds the text. "
-        f"Give --text one of: {_listed(rivals or list(sample[0]))}."
+        f"Give --text one of: {_listed(rivals or list(sample[0]))}. To join several, put commas between them."
     )
 
 
-def _prose_length(value: object) -> int:
-    """Zero for codes, links and numbers."""
-    if isinstance(value, list):
-        return sum(len(token) for token in value if isinstance(token, str))
-    return len(value) if isinstance(value, str) and (" " in value or not value.isascii()) else 0
+def _prose(sample: Sequence[Record], name: str) -> list[str]:
+    """A column's cells, less blanks, codes, links and numbers."""
+    cells = (record.get(name) for record in sample)
+    texts = (
+        " ".join(token for token in cell if isinstance(token, str)) + " " if isinstance(cell, list) else cell
+        for cell in cells
+    )
+    return [text for text in texts if isinstance(text, str) and _has_words(text)]
+
+
+def _has_words(text: str) -> bool:
+    return (" " in text or not text.isascii()) and any(map(str.isalpha, text))
+
+
+def _are_lists(cells: list[str]) -> bool:
+    """References, authors and addresses: items between semicolons, with a comma every few words."""
+    text = " ".join(cells)
+    marks = text.count("; ") + text.count(", ")
+    return 2 * sum("; " in cell for cell in cells) > len(cells) and marks * WORDS_PER_ITEM > text.count(" ")
+
+
+def _most_rows_have_sentences(cells: list[str], rows: int) -> bool:
+    """Three words are more than a person's name, and a fixed choice counts once."""
+    return 2 * len({cell for cell in cells if len(WORD.findall(cell[:200])) >= 3}) >= rows
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -15,6 +15,17 @@ UNIX_EPOCH, SPREADSHEET_EPOCH = datetime(1970, 1, 1), datetime(1899, 12, 30)
 UTC_EPOCH = UNIX_EPOCH.replace(tzinfo=UTC)
 PLAUSIBLE_YEARS = range(1000, 2200)
 NO_YEAR = datetime(1, 1, 1)
+YEARS_AHEAD = 10  # A two-digit year that would be further off than this is of the last century.
+# Hours east of UTC. The American names are as mail defines them. IST, with its three meanings, is absent.
+ZONES = {
+    **{"UTC": 0, "UT": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MET": 1},
+    **{"MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3, "SAST": 2, "SGT": 8, "HKT": 8, "JST": 9, "KST": 9},
+    **{"AWST": 8, "ACST": 9.5, "ACDT": 10.5, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "BRT": -3},
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"AKST": -9, "AKDT": -8, "HST": -10},
+}
+# Names beside an offset. dateutil would read GMT-0800 as POSIX does, with the sign turned round.
+ZONE_PADDING = re.compile(rf"(?:{'|'.join(ZONES)}) ?(?=[+-]\d)|(?<=\d{{4}}) \([^()]*\)$")
 
 
 def settle_format(
@@ -54,7 +65,8 @@ def parse_date(value: str, date_format: str | None) -> datetime | None:
 def _parse(value: str, date_format: str | None) -> datetime:
     if date_format:
         with suppress(ValueError, re.error):
-            return datetime.strptime(value, date_format)
+            moment = datetime.strptime(value, date_format)
+            return _in_its_century(moment) if "%y" in date_format else moment
     if NUMBER.fullmatch(value):
         if (moment := _from_number(value)).year not in PLAUSIBLE_YEARS:
             raise ValueError("more likely some other number")
@@ -69,11 +81,22 @@ def _parse(value: str, date_format: str | None) -> datetime:
         day_first = date_format.find("%d") < date_format.index("%m")
         if int(numeric[2 if day_first else 1]) > 12:
             raise ValueError("the day and month are not in the format's order")
-    value = YEAR_FIRST_CJK.sub(r"\1-\2-\3", value)
-    moment = parser.parse(value, default=NO_YEAR, dayfirst=day_first, tzinfos=lambda _, offset: offset or 0)
+    value = ZONE_PADDING.sub("", YEAR_FIRST_CJK.sub(r"\1-\2-\3", value))
+    moment = parser.parse(value, default=NO_YEAR, dayfirst=day_first, tzinfos=_zone_offset)
     if moment.year == NO_YEAR.year:
         raise ValueError("no year")
-    return moment
+    return moment if str(moment.year) in value else _in_its_century(moment)
+
+
+def _zone_offset(name: str | None, seconds: int | None) -> int:
+    if seconds is None and name and name not in ZONES:
+        raise ValueError("an unknown time zone")
+    return int(3600 * ZONES.get(name or "UTC", 0)) if seconds is None else seconds
+
+
+def _in_its_century(moment: datetime) -> datetime:
+    is_far_off = moment.year > datetime.now(UTC).year + YEARS_AHEAD
+    return moment.replace(year=moment.year - 100) if is_far_off else moment
 
 
 def _from_number(value: str) -> datetime:

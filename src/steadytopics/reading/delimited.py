@@ -4,16 +4,17 @@ import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.reading import limits
-from steadytopics.reading.grids import HEAD_ROWS, TITLE_ROWS, Row, grid_records, is_header
+from steadytopics.reading.grids import HEAD_ROWS, Row, grid_records
+from steadytopics.reading.headers import TITLE_ROWS, is_data, is_header
 from steadytopics.reading.reading import Table
 from steadytopics.reading.streams import File
 
-DELIMITERS = ",;\t|"
+DELIMITERS = "\t|;,"  # A tie goes to the first, which is the least likely to be part of a text.
 ONE_COLUMN = "\x1e"  # A delimiter that never occurs.
 HEAD_CHARACTERS = 1 << 20
 
@@ -25,14 +26,13 @@ def read_delimited(file: File, expected: set[str]) -> Iterator[Table]:
 def read_rows(file: File, expected: set[str]) -> Iterator[Row]:
     """Each row's line number and cells. `expected` has the plain names that a header may have."""
     lines = file.lines()
-    head = _head(lines)
+    head = head_of(lines)
     delimiter = _delimiter(head, expected)
     return _delimited_rows(chain(head, lines), delimiter, _quoting(head, delimiter), file.name)
 
 
-def is_table(file: File, expected: set[str]) -> bool:
-    """Whether a file that could be plain text has a known header near its top, and rows to match."""
-    head = _head(file.lines())
+def has_known_header(head: list[str], expected: set[str]) -> bool:
+    """Whether lines that could be plain text have a known header near their top, and rows to match."""
     rows = _trial(head, _delimiter(head, expected))
     for number, row in enumerate(rows[:TITLE_ROWS]):
         if len(row) > 1 and is_header(row, expected):
@@ -40,7 +40,22 @@ def is_table(file: File, expected: set[str]) -> bool:
     return [cell.strip().lower() for cell in rows[0]] == ["text"]
 
 
-def _head(lines: Iterator[str]) -> list[str]:
+def has_columns(head: list[str]) -> bool:
+    """Whether lines with no known header are rows of a table all the same."""
+    delimiter = _delimiter(head, set())
+    rows = _trial(head, delimiter, quoting=_quoting(head, delimiter))
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    if count < max(3, 0.9 * len(rows)):
+        return False
+    if sum(any(map(str.strip, column)) for column in zip_longest(*rows, fillvalue="")) < 2:
+        return False  # Indented paragraphs.
+    # Prose has commas and semicolons too, but with a space after them, and no row of names on top.
+    return delimiter in "\t|" or (
+        len(rows[0]) == width and f"{delimiter} " not in head[0] and not is_data(rows[0], rows[1:])
+    )
+
+
+def head_of(lines: Iterator[str]) -> list[str]:
     head, size = [], 0
     while size <= HEAD_CHARACTERS and (line := next(lines, None)) is not None:
         head.append(line)
@@ -53,8 +68,8 @@ def _reader(lines: Iterable[str], delimiter: str, **dialect: Any) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
 
 
-def _trial(head: list[str], delimiter: str) -> list[list[str]]:
-    return list(islice(filter(None, _reader(head, delimiter)), HEAD_ROWS)) or [[""]]
+def _trial(head: list[str], delimiter: str, **dialect: Any) -> list[list[str]]:
+    return list(islice(filter(None, _reader(head, delimiter, **dialect)), HEAD_ROWS)) or [[""]]
 
 
 def _delimiter(head: list[str], expected: set[str]) -> str:

@@ -4,36 +4,44 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
-import polars as pl
-
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.progress import log
-from steadytopics.reading.bag_of_words import holds_counts, read_bag_of_words, vocabulary_of
-from steadytopics.reading.columns import expected_names
-from steadytopics.reading.delimited import is_table, read_delimited
-from steadytopics.reading.json_files import as_record, read_json, read_json_lines
-from steadytopics.reading.prose_files import PROSE_READERS
+from steadytopics.reading.columns import FILE_COLUMN, LINE_COLUMN, expected_names
+from steadytopics.reading.delimited import read_delimited
+from steadytopics.reading.formats import citations, frames, mail, prose_files, subtitles, twitter
+from steadytopics.reading.formats.bag_of_words import holds_counts, read_bag_of_words, vocabulary_of
+from steadytopics.reading.formats.json_files import read_json, read_json_lines
+from steadytopics.reading.formats.mallet import read_mallet
+from steadytopics.reading.formats.workbooks import read_workbook
 from steadytopics.reading.reading import Reading, Record, Table
+from steadytopics.reading.recognition import (
+    KNOWN_SUFFIXES,
+    PLAIN_SUFFIXES,
+    TOLD_BY_SHAPE,
+    UNREADABLE,
+    format_of,
+)
 from steadytopics.reading.streams import File
-from steadytopics.reading.workbooks import read_workbook
 
-DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
-WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-JSON_LINES = {".jsonl", ".ndjson"}
-PARQUET = {".parquet", ".pq"}
-TABLES = DELIMITED | WORKBOOKS | JSON_LINES | PARQUET | {".json"}
-KNOWN_SUFFIXES = (TABLES | PROSE_READERS.keys() | {".zip"}) - {""}
-FRAME_BATCH_ROWS = 2000
-PLAIN_TEXT = {"", ".txt", ".text"}
-# The columns that plain text is read into. A model remembers them, and so reads later files the same way.
-FILE_COLUMN, LINE_COLUMN = "file", "line"
+DOCUMENT_READERS: dict[str, Callable[[File], Record]] = {
+    **dict.fromkeys(("text", "markup"), prose_files.read_plain),
+    "Markdown": prose_files.read_markdown,
+    "HTML": prose_files.read_html,
+    "Word": prose_files.read_word,
+    "PDF": prose_files.read_pdf,
+    "mail": mail.read_mail,
+    "subtitles": subtitles.read_transcript,
+}
+NUMBERED = re.compile(r"^\.\d+$|[:;!]2,")  # Mail, as in `inbox.0042` and a Maildir's `17.M1P2.host:2,S`.
+NOT_CONTENT = (".", "~$", "__MACOSX", "_SUCCESS", "_metadata", "_common_metadata", "_committed_", "_started_")
 
 
 class FileReader:
@@ -42,23 +50,47 @@ class FileReader:
     def __init__(self, reading: Reading, remembered: Reading, cleanup: ExitStack) -> None:
         self._reading, self._remembered, self._cleanup = reading, remembered, cleanup
         self._expected = expected_names(reading, remembered)
+        self._table_readers: dict[str, Callable[[File], Iterator[Table]]] = {
+            **dict.fromkeys(
+                ("delimited", "headed columns", "columns"), partial(read_delimited, expected=self._expected)
+            ),
+            "workbook": partial(read_workbook, expected=self._expected),
+            "JSON": read_json,
+            "JSON Lines": read_json_lines,
+            "Parquet": frames.read_parquet,
+            "SPSS": frames.read_spss,
+            "RIS": citations.read_ris,
+            "BibTeX": citations.read_bibtex,
+            "PubMed": citations.read_pubmed,
+            "Web of Science": citations.read_web_of_science,
+            "Web of Science table": citations.read_web_of_science_table,
+            "mbox": mail.read_mbox,
+            "Twitter": twitter.read_tweets,
+            "MALLET": read_mallet,
+            "bag of words": read_bag_of_words,
+        }
 
     def tables(self, paths: Sequence[Path]) -> Iterator[Table]:
-        files = _without_vocabularies([self._open(path) for path in paths])
-        text_files = sum(file.suffix in PLAIN_TEXT and file.path.is_file() for file in files)
-        prose = []
-        for file in files:
-            if file.path.is_dir():
+        given = _without_vocabularies([self._open(path) for path in paths])
+        formats = self._formats([file for file in given if not file.path.is_dir()], {"columns", "MALLET"})
+        documents = {}
+        for file in given:
+            format_ = formats.get(file)
+            if format_ is None:
                 yield from self._folder(file)
-            elif file.suffix == ".zip":
+            elif format_ == "zip":
                 yield from self._archive(file)
-            elif self._is_one_document(file, alone=text_files == 1):
-                prose.append(file)
+            elif format_ in UNREADABLE:
+                raise _refusal(file, format_)
+            elif format_ in self._table_readers:
+                yield from self._table_readers[format_](file)
+            elif self._is_one_document(file, formats):
+                documents[file] = format_
             else:
-                yield from self._table_file(file)
-        if prose:
-            root = Path(os.path.commonpath([file.path.absolute().parent for file in prose]))
-            yield _one_document_each(prose, root, "the files given")
+                yield from _read_lines(file) if format_ == "text" else subtitles.read_cues(file)
+        if documents:
+            root = Path(os.path.commonpath([file.path.absolute().parent for file in documents]))
+            yield _one_document_each(documents, root, "the files given")
 
     def _open(self, path: Path) -> File:
         if str(path) == "-":
@@ -85,12 +117,24 @@ class FileReader:
     def _scratch(self) -> Path:
         return Path(self._cleanup.enter_context(TemporaryDirectory(prefix="steadytopics-")))
 
-    def _is_one_document(self, file: File, alone: bool) -> bool:
-        if file.suffix not in PLAIN_TEXT:
-            return file.suffix in PROSE_READERS
-        if holds_counts(file) or self._remembered.text == LINE_COLUMN or self._format_of(file) in TABLES:
+    def _formats(self, files: list[File], doubtful: set[str]) -> dict[File, str]:
+        """Among plain texts, or for a model that was fitted on them, the `doubtful` formats are text too."""
+        formats = {file: format_of(file, self._expected) for file in files}
+        regular = [file for file in files if formats[file] in doubtful]
+        fitted_on_text = self._remembered.text == LINE_COLUMN or self._remembered.id == FILE_COLUMN
+        if fitted_on_text or len(regular) <= list(formats.values()).count("text"):
+            formats.update(dict.fromkeys(regular, "text"))
+        return formats
+
+    def _is_one_document(self, file: File, formats: dict[File, str]) -> bool:
+        """A lone text file is a document a line, and lone subtitles a document a cue."""
+        format_ = formats[file]
+        if format_ == "text" and (self._remembered.text == LINE_COLUMN or file.suffix not in PLAIN_SUFFIXES):
             return False
-        return not alone or self._remembered.id == FILE_COLUMN or bool(self._reading.passage_words)
+        if format_ not in ("text", "subtitles") or self._reading.passage_words:
+            return True
+        alone = not any(other == format_ and key != file for key, other in formats.items())
+        return not alone or self._remembered.id == FILE_COLUMN
 
     def _archive(self, file: File) -> Iterator[Table]:
         folder = self._scratch()
@@ -100,83 +144,60 @@ class FileReader:
 
     def _folder(self, folder: File) -> Iterator[Table]:
         """A folder holds either documents or tables of them; a README or an index among them is left out."""
-        relative = (
-            path.relative_to(folder.path) for path in sorted(folder.path.rglob("*")) if path.is_file()
-        )
-        files = _without_vocabularies(
-            [
-                replace(folder, path=folder.path / path, name=str(folder.name / path))
-                for path in relative
-                if not any(part.startswith((".", "~$", "__MACOSX", "_SUCCESS")) for part in path.parts)
-            ]
-        )
-        tables = [file for file in files if file.suffix in TABLES or holds_counts(file)]
-        prose = [file for file in files if _prose_suffix(file) in PROSE_READERS and not holds_counts(file)]
-        used = prose if len(prose) > len(tables) else tables
-        if left_out := sorted({file.name for file in files} - {file.name for file in used}):
+        files = _files_in(folder)
+        if tweets := [file for file in files if twitter.FILE_NAME.fullmatch(file.path.name)]:
+            log.info("Reading only the tweets in %s.", folder.name)
+            for file in tweets:
+                yield from twitter.read_tweets(file)
+            return
+        formats = self._formats([file for file in files if _could_be_read(file)], TOLD_BY_SHAPE)
+        tables = {file: format_ for file, format_ in formats.items() if format_ in self._table_readers}
+        documents = {file: format_ for file, format_ in formats.items() if format_ in DOCUMENT_READERS}
+        used = documents if len(documents) > len(tables) else tables
+        if {"mail", "mbox"} <= set(formats.values()):  # A saved mail may start as an mbox does.
+            used = used | {file: format_ for file, format_ in formats.items() if format_ in ("mail", "mbox")}
+        if left_out := [file for file in files if file not in used]:
             if not used:
+                if formats.get(left_out[0]) in UNREADABLE:
+                    raise _refusal(left_out[0], formats[left_out[0]])
                 raise SteadyTopicsError(
-                    f"{folder.name} has only files like {left_out[0]}. Save them as text, HTML, PDF or CSV."
+                    f"{folder.name} has only files like {left_out[0].name}. "
+                    "Save them as text, HTML, Word, PDF or CSV."
                 )
-            log.warning("Left out %d file(s) of another kind, such as %s.", len(left_out), left_out[0])
-        if used is prose:
-            yield _one_document_each(prose, folder.path.absolute(), folder.name)
-        else:
-            for file in tables:
-                yield from self._table_file(file)
-
-    def _table_file(self, file: File) -> Iterator[Table]:
-        if holds_counts(file):
-            return read_bag_of_words(file)
-        suffix = self._format_of(file)
-        if suffix in DELIMITED:
-            return read_delimited(file, self._expected)
-        if suffix in WORKBOOKS:
-            return read_workbook(file, self._expected)
-        if suffix in JSON_LINES:
-            return read_json_lines(file)
-        if suffix in PARQUET:
-            return _read_parquet(file)
-        return read_json(file) if suffix == ".json" else _read_lines(file)
-
-    def _format_of(self, file: File) -> str:
-        """The file's suffix, or the one that its first line calls for."""
-        if file.suffix in JSON_LINES and re.match(rb"\s*(\[\s*\{|\{\s*\n)", file.head(512)):
-            return ".json"
-        if file.suffix in TABLES:
-            return file.suffix
-        head = file.head(512)
-        if head.startswith(b"PAR1"):
-            return ".parquet"
-        if head.startswith((b"PK\x03\x04", b"%PDF", b"SQLite format")) or head[257:262] == b"ustar":
-            raise SteadyTopicsError(
-                f"{file.name} is not a table or a text file. Unpack it, or save it as .csv, .xlsx or .txt."
-            )
-        line = next(filter(str.strip, file.lines()), "").strip()
-        if re.match(r'\{\s*".*\}$', line):
-            return ".jsonl"
-        if re.match(r'[{\[]$|\[\s*(\{\s*("|$)|\[?".*[],]$)', line):
-            return ".json"
-        return ".csv" if is_table(file, self._expected) else ".txt"
+            log.warning("Left out %d file(s) of another kind, such as %s.", len(left_out), left_out[0].name)
+        for file, format_ in tables.items():
+            if file in used:
+                yield from self._table_readers[format_](file)
+        if documents := {file: format_ for file, format_ in documents.items() if file in used}:
+            yield _one_document_each(documents, folder.path.absolute(), folder.name)
 
 
-def frame_records(frame: pl.LazyFrame) -> Iterator[Record]:
-    for batch in frame.collect_batches(chunk_size=FRAME_BATCH_ROWS):
-        yield from map(as_record, batch.iter_rows(named=True, buffer_size=32))
+def _files_in(folder: File) -> list[File]:
+    if (folder.path / "_delta_log").is_dir():
+        raise SteadyTopicsError(
+            f"{folder.name} is a Delta table, whose files include deleted rows. Export it as Parquet."
+        )
+    relative = (path.relative_to(folder.path) for path in sorted(folder.path.rglob("*")) if path.is_file())
+    return _without_vocabularies(
+        [
+            replace(folder, path=folder.path / path, name=str(folder.name / path))
+            for path in relative
+            if not any(part.startswith(NOT_CONTENT) for part in path.parts)
+        ]
+    )
 
 
-def _read_parquet(file: File) -> Iterator[Table]:
-    def records() -> Iterator[Record]:
-        size = 0
-        try:
-            for record in frame_records(pl.scan_parquet(file.path, glob=False)):
-                size += sum(len(value) if isinstance(value, str | list) else 1 for value in record.values())
-                file.check_unpacked(size)
-                yield record
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            raise file.unreadable(error) from error
+def _could_be_read(file: File) -> bool:
+    return (
+        not file.suffix
+        or file.suffix in KNOWN_SUFFIXES
+        or bool(NUMBERED.search(file.suffix))
+        or holds_counts(file)
+    )
 
-    yield Table(file.name, enumerate(records(), 1))
+
+def _refusal(file: File, format_: str) -> SteadyTopicsError:
+    return SteadyTopicsError(f"{file.name} is {format_}, which cannot be read. {UNREADABLE[format_]}")
 
 
 def _read_lines(file: File) -> Iterator[Table]:
@@ -185,19 +206,13 @@ def _read_lines(file: File) -> Iterator[Table]:
     yield Table(file.name, ((number, {LINE_COLUMN: line}) for number, line in lines if line.strip()), "line")
 
 
-def _one_document_each(files: list[File], root: Path, name: str) -> Table:
-    log.info("Taking each of %s files as one document.", f"{len(files):,}")
+def _one_document_each(formats: dict[File, str], root: Path, name: str) -> Table:
+    log.info("Taking each of %s files as one document.", f"{len(formats):,}")
     records = (
-        PROSE_READERS[_prose_suffix(file)](file)
-        | {FILE_COLUMN: file.path.absolute().relative_to(root).as_posix()}
-        for file in files
+        DOCUMENT_READERS[format_](file) | {FILE_COLUMN: file.path.absolute().relative_to(root).as_posix()}
+        for file, format_ in formats.items()
     )
     return Table(name, enumerate(records, 1), "file", id_column=FILE_COLUMN)
-
-
-def _prose_suffix(file: File) -> str:
-    """Mail and news archives number their files, as in `inbox.0042`."""
-    return "" if file.suffix[1:].isdigit() else file.suffix
 
 
 def _without_vocabularies(files: list[File]) -> list[File]:

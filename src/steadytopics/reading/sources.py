@@ -10,9 +10,11 @@ from typing import Any
 import polars as pl
 
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.reading.files import KNOWN_SUFFIXES, FileReader, frame_records
-from steadytopics.reading.json_files import as_record
+from steadytopics.reading.files import FileReader
+from steadytopics.reading.formats.frames import frame_records
+from steadytopics.reading.formats.json_files import as_record
 from steadytopics.reading.reading import Reading, Record, Table
+from steadytopics.reading.recognition import KNOWN_SUFFIXES
 from steadytopics.reading.streams import File
 
 PANDAS_BATCH_ROWS = 10_000

@@ -2,11 +2,13 @@
 
 import io
 import lzma
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,14 +17,14 @@ from steadytopics.progress import log
 from steadytopics.reading import limits
 
 COMPRESSION_SUFFIXES = {".gz", ".bz2", ".xz", ".zst"}
-SAMPLE_BYTES = 1 << 20
-PROBE_BYTES, SUSPECT_BYTES = 200_000, 10_000  # Text that packs this well may be a flood.
-# What today's programs save. Leaving out mainframe and mail encodings keeps short files from matching them.
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "koi8-r"),
-    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
-    *("gb18030", "big5", "euc-jp"),
-)
+CHUNK_BYTES = 1 << 20
+
+
+def encoding_of(content: bytes) -> str | None:
+    """None for what is not text. Every byte is looked at: the first accent can be on the last line."""
+    import chardet
+
+    return chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
 
 
 @dataclass(frozen=True)
@@ -50,33 +52,48 @@ class File:
         except OSError as error:
             raise self.unreadable(error.strerror or error) from error
 
+    @cached_property
+    def _codec(self) -> str:
+        """Either way the whole file is unpacked, so a flood is refused before hours go on parsing it."""
+        if self.encoding:
+            with self.open_bytes() as stream:
+                while stream.read(CHUNK_BYTES):
+                    pass
+            return self.encoding
+        content = self.read_bytes()
+        if (encoding := encoding_of(content)) is None:
+            raise SteadyTopicsError(
+                f"{self.name} is not text. Save it as CSV, JSON Lines or plain text, or give its --encoding."
+            )
+        if not content.isascii() and not encoding.lower().startswith("utf"):
+            log.warning("Reading %s as %s; if letters look wrong, give --encoding.", self.name, encoding)
+        return encoding
+
     @contextmanager
     def open_text(self) -> Iterator[io.TextIOWrapper]:
-        sample = self.head(SAMPLE_BYTES)
-        if len(sample) == SAMPLE_BYTES and len(zlib.compress(sample[-PROBE_BYTES:], 1)) < SUSPECT_BYTES:
-            self._run_through()
-        encoding = self.encoding or self._encoding_of(sample)
+        encoding = self._codec
         try:
             with self.open_bytes(ahead=True) as stream:
                 yield io.TextIOWrapper(stream, encoding)
         except UnicodeError as error:
             raise SteadyTopicsError(
-                f"{self.name} is not all {encoding}. Name its encoding, as in --encoding cp1252."
+                f"{self.name}, line {self._undecodable_line()} is not {encoding}. "
+                "Mend that line, or name the file's encoding, as in --encoding cp1252."
             ) from error
 
-    def _encoding_of(self, sample: bytes) -> str:
-        import chardet
+    def _undecodable_line(self) -> int:
+        content = self.read_bytes()
+        try:
+            content.decode(self._codec)
+        except UnicodeDecodeError as error:
+            content = error.object[: error.start]
+        return io.StringIO(content.decode(self._codec), newline=None).read().count("\n") + 1
 
-        encoding = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
-        if encoding is None:
-            raise SteadyTopicsError(f"{self.name} is not text. Save it as CSV, JSON Lines or plain text.")
-        return "utf-8" if encoding == "ascii" else encoding
-
-    def _run_through(self) -> None:
-        """Meet the limit on unpacked size at the speed of unpacking, instead of after hours of parsing."""
+    def read_bytes(self) -> bytes:
+        content = io.BytesIO()  # It grows in place, where joining the chunks would need twice the memory.
         with self.open_bytes() as stream:
-            while stream.read(SAMPLE_BYTES):
-                pass
+            shutil.copyfileobj(stream, content, CHUNK_BYTES)
+        return content.getvalue()
 
     def head(self, size: int) -> bytes:
         with self.open_bytes() as stream:
@@ -91,10 +108,6 @@ class File:
 
     def lines(self) -> Iterator[str]:
         with self.open_text() as stream:
-            if not self.encoding and not stream.encoding.lower().startswith("utf"):
-                log.warning(
-                    "Reading %s as %s; if letters look wrong, give --encoding.", self.name, stream.encoding
-                )
             while line := stream.readline(limits.DOCUMENT_CHARACTERS + 1):
                 if len(line) > limits.DOCUMENT_CHARACTERS:
                     raise SteadyTopicsError(f"A line of {self.name} {limits.TOO_LONG}")
@@ -115,6 +128,9 @@ class File:
                 f"{self.name} unpacks to over {limits.UNPACKED_RATIO} times its size, past the limit. "
                 "If it is sound, unpack it or save it as CSV first."
             )
+
+    def needs_extra(self, kind: str, extra: str) -> SteadyTopicsError:
+        return SteadyTopicsError(f"{self.name} is {kind}. To read it: pip install 'steadytopics[{extra}]'")
 
     def unreadable(self, cause: object) -> SteadyTopicsError:
         summary = str(cause).strip().partition("\n")[0].rstrip(".")

@@ -17,17 +17,20 @@ REPEATS = re.compile(rb"""[^<>]*number-(?:rows|columns)-repeated=["'](\d{1,12})"
 
 
 def read_workbook(file: File, expected: set[str]) -> Iterator[Table]:
-    """The sheet with the most text, and every sheet that has the same columns."""
+    """The visible sheet with the most text, and every visible sheet that has the same columns."""
     import fastexcel
 
     if file.head(2) == b"PK":
         _check_extent(file)
     try:
         workbook = fastexcel.read_excel(file.path.read_bytes())
-        frames = {
-            name: workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in workbook.sheet_names
-        }
+        frames = {}
+        for sheet in workbook.sheet_names:
+            loaded = workbook.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
+            if loaded.visible == "visible":
+                frames[sheet] = loaded.to_polars()
+            else:
+                log.info("Left out %s (sheet %r): it is hidden.", file.name, sheet)
     except fastexcel.FastExcelError as error:
         raise file.unreadable(error) from error
     main_columns = None

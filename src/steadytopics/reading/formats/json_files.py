@@ -29,12 +29,17 @@ def read_json_lines(file: File) -> Iterator[Table]:
 
 
 def read_json(file: File) -> Iterator[Table]:
+    values = json_values(file)
+    items = _unwrapped(values[0]) if len(values) == 1 else values
+    yield Table(file.name, enumerate(map(as_record, items), 1), "item")
+
+
+def json_values(file: File, prefix: re.Pattern[str] | None = None) -> list[Any]:
+    """The values in a file that is parsed whole. `prefix` matches what comes before the JSON."""
     text = file.read_text(limits.JSON_CHARACTERS, limits.TOO_MUCH_JSON)
     if text.count("{") + text.count("[") > limits.JSON_OBJECTS:
         raise SteadyTopicsError(f"{file.name} {limits.TOO_MUCH_JSON}")
-    values = _values(text, file.name, 1)
-    items = _unwrapped(values[0]) if len(values) == 1 else values
-    yield Table(file.name, enumerate(map(as_record, items), 1), "item")
+    return _values(prefix.sub("", text, count=1) if prefix else text, file.name, 1)
 
 
 def as_record(item: Any) -> Record:

@@ -1,8 +1,7 @@
-"""Files that are one document each: plain text, Markdown, HTML and PDF."""
+"""Files that are one document each: plain text, Markdown, HTML, Word and PDF."""
 
 import io
 import re
-from collections.abc import Callable
 from itertools import accumulate
 
 from steadytopics.errors import SteadyTopicsError
@@ -18,31 +17,46 @@ BLOCKS = "p, div, br, li, dt, dd, tr, td, th, h1, h2, h3, h4, h5, h6, pre, block
 NESTING_TAG = re.compile(
     r"<(/?)(?!(?:br|hr|img|input|link|meta|option|p|li|dd|dt|td|th|tr)\b)[a-z]", re.IGNORECASE
 )
+SELF_CLOSING = re.compile(r"<([a-z][\w:-]*)(\s[^<>]*)?/>", re.IGNORECASE)
 FRONT_MATTER = re.compile(r"\A---\n((?:.*\n)*?)---\n")
 FRONT_MATTER_FIELD = re.compile(r"""^(\w+): *["']?(.+?)["']? *$""", re.MULTILINE)
 
 
-def _plain(file: File) -> Record:
+def read_plain(file: File) -> Record:
     return {"text": file.read_text()}
 
 
-def _html(file: File) -> Record:
-    return _visible(file.read_text(), file.name)
+def read_html(file: File) -> Record:
+    return visible(file.read_text(), file.name)
 
 
-def _markdown(file: File) -> Record:
+def read_markdown(file: File) -> Record:
     from markdown_it import MarkdownIt
 
     source, fields = file.read_text(), {}
     if front := FRONT_MATTER.match(source):
         source, fields = source[front.end() :], dict(FRONT_MATTER_FIELD.findall(front[1]))
-    page = _visible(MarkdownIt().enable("table").render(source), file.name)
+    page = visible(MarkdownIt().enable("table").render(source), file.name)
     return page | fields | {"text": page["text"]}
 
 
-def _visible(html: str, name: str) -> Record:
+def read_word(file: File) -> Record:
+    import mammoth
+
+    with file.open_zip():  # Applies the limit on unpacked size.
+        try:
+            html = mammoth.convert_to_html(file.path, convert_image=lambda _: []).value
+        except Exception as error:  # A damaged document can fail anywhere in the parser.
+            raise file.unreadable(error) from error
+    return visible(html, file.name, left_out='a[href^="#footnote-"], a[href^="#endnote-"]')
+
+
+def visible(html: str, name: str, left_out: str | None = None) -> Record:
+    """A page's title, and the text that a reader sees, less what the CSS selector `left_out` matches."""
     from selectolax.lexbor import LexborHTMLParser
 
+    # To an HTML parser, XHTML's <title/> opens an element that swallows the rest of the page.
+    html = SELF_CLOSING.sub(r"<\1\2></\1>", html)
     # Parsing takes time in the square of the depth.
     if (
         max(accumulate(-1 if closing else 1 for closing in NESTING_TAG.findall(html)), default=0)
@@ -52,31 +66,33 @@ def _visible(html: str, name: str) -> Record:
             f"{name} is nested over the limit of {limits.HTML_NESTING:,} tags deep. Save it as text."
         )
     page = LexborHTMLParser(html)
-    heading = page.css_first("title") or page.css_first("h1")
-    record = {"title": heading.text()} if heading else {}
-    for node in reversed(page.css(NOT_CONTENT)):
+    headings = (node.text() for node in map(page.css_first, ("title", "h1")) if node)
+    title = next(filter(str.strip, headings), None)
+    for node in reversed(page.css(f"{NOT_CONTENT}, {left_out}" if left_out else NOT_CONTENT)):
         node.decompose()
     for node in page.css(BLOCKS):
         node.insert_before("\n")
         node.insert_after("\n")
     content = page.css_first("main") or page.body
     lines = (" ".join(line.split()) for line in (content.text() if content else "").splitlines())
-    return record | {"text": "\n".join(filter(None, lines))}
+    return ({"title": title} if title else {}) | {"text": "\n".join(filter(None, lines))}
 
 
-def _pdf(file: File) -> Record:
+def read_pdf(file: File) -> Record:
     try:
         import pypdf
     except ImportError:
-        raise SteadyTopicsError(f"{file.name} is a PDF. To read it: pip install pypdf") from None
+        raise file.needs_extra("a PDF", "pdf") from None
 
-    with file.open_bytes() as stream:
-        content = io.BytesIO(stream.read())
-    text = ""
+    content, text = io.BytesIO(file.read_bytes()), ""
     try:
         for page in pypdf.PdfReader(content).pages:
             if len(text := text + page.extract_text() + "\n") > limits.DOCUMENT_CHARACTERS:
                 break
+    except pypdf.errors.DependencyError:
+        raise file.needs_extra("an encrypted PDF", "pdf") from None
+    except pypdf.errors.FileNotDecryptedError:
+        raise SteadyTopicsError(f"{file.name} needs a password. Save a copy without one.") from None
     except Exception as error:  # A damaged PDF can fail anywhere in the parser.
         raise file.unreadable(error) from error
     if len(text) > limits.DOCUMENT_CHARACTERS:
@@ -84,11 +100,3 @@ def _pdf(file: File) -> Record:
     if text.isspace():
         log.warning("%s has no text. If it is a scan, run it through OCR first.", file.name)
     return {"text": text}
-
-
-PROSE_READERS: dict[str, Callable[[File], Record]] = {
-    **dict.fromkeys(("", ".txt", ".text", ".rst", ".tex"), _plain),
-    **dict.fromkeys((".md", ".markdown"), _markdown),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), _html),
-    ".pdf": _pdf,
-}

@@ -1,0 +1,107 @@
+"""Mail, as .eml files and mbox: what each sender wrote, without what they quoted or their signature."""
+
+import re
+from collections.abc import Iterator
+from email import message_from_bytes, policy
+from email.message import EmailMessage
+from email.utils import parsedate_to_datetime
+from itertools import chain
+from typing import Any
+
+from steadytopics.reading.formats.prose_files import visible
+from steadytopics.reading.reading import Record, Table
+from steadytopics.reading.streams import File, encoding_of
+
+# A sentence can start with "From" too, and not every program escapes it. The real line has a time.
+MBOX_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From \S* .*\d:\d\d.*\d{4}|From (?:- *)?\r?$")
+ESCAPED_FROM = re.compile(rb"^>(?=>*From )")
+QUOTED_HTML = 'blockquote[type="cite"], .gmail_quote, .gmail_signature, .moz-cite-prefix, .moz-signature'
+QUOTED_LINES = re.compile(r"(?:^.*(?:@|wrote|writes).*:\n+)?^ ?>.*\n?", re.MULTILINE)
+SIGNATURE = re.compile(r"^(?:-- ?|Sent from my .{1,30}|Get Outlook for .*)$", re.MULTILINE)
+# A farewell, then a name, a post or an address: short lines, none of which ends a sentence.
+SIGN_OFF = re.compile(
+    r"^(?:(?:best|kind|warm) (?:regards|wishes)|regards|best|cheers|(?:many )?thanks|thank you|sincerely"
+    r"|(?:mit freundlichen|viele|beste) grü(?:ß|ss)en?|cordialement|saludos|un saludo),? *\n"
+    r"(?:\n*.{0,60}[^.?!\s] *(?:\n|\Z)){1,8}\s*\Z",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def read_mail(file: File) -> Record:
+    record = _record(file.read_bytes().removeprefix(b"\xef\xbb\xbf").lstrip(), file)
+    record["message_id"] = record.pop("id")  # A file's id is its path.
+    return record
+
+
+def read_mbox(file: File) -> Iterator[Table]:
+    yield Table(file.name, enumerate((_record(content, file) for content in _messages(file)), 1), "mail")
+
+
+def _messages(file: File) -> Iterator[bytes]:
+    """The `mailbox` module reads neither compressed files nor a body with an unescaped "From"."""
+    lines: list[bytes] | None = None
+    with file.open_bytes() as stream:
+        for line in chain(stream, [b"From "]):
+            if MBOX_SEPARATOR.match(line):
+                if lines:
+                    yield b"".join(lines).lstrip()
+                lines = []
+            elif lines is not None:
+                lines.append(ESCAPED_FROM.sub(b"", line) if line.startswith(b">") else line)
+            elif line.strip():
+                raise file.unreadable("it does not start with a From line, as an mbox does")
+
+
+def _record(content: bytes, file: File) -> Record:
+    message = message_from_bytes(content, policy=policy.default)
+    # The parsers of addresses and ids raise on some real mail, so each header is read as plain text.
+    headers = {
+        name.lower(): str(policy.default.header_fetch_parse("Subject", value)).strip()
+        for name, value in message.raw_items()
+        if name.lower() in ("message-id", "subject", "date", "from", "to")
+    }
+    if content and not message.keys():
+        raise file.unreadable("it has no mail headers")
+    return {
+        "id": headers.get("message-id", "").strip("<>") or None,
+        "title": headers.get("subject"),
+        "date": _date(headers.get("date")),
+        "text": _own_words(_body(message, file)),
+        "from": headers.get("from"),
+        "to": headers.get("to"),
+    }
+
+
+def _date(written: str | None) -> str | None:
+    try:
+        return parsedate_to_datetime(written or "").isoformat()
+    except (ValueError, OverflowError):
+        return written
+
+
+def _body(message: EmailMessage, file: File) -> str:
+    """Some senders leave the plain version blank, and write only the HTML."""
+    for kind in ("plain", "html"):
+        if (part := message.get_body([kind])) and (text := _decoded(part, file)).strip():
+            return text if kind == "plain" else visible(text, file.name, left_out=QUOTED_HTML)["text"]
+    return ""
+
+
+def _decoded(part: Any, file: File) -> str:
+    content = part.get_payload(decode=True) or b""
+    try:
+        text = content.decode(part.get_content_charset() or "")
+    except (LookupError, ValueError):  # Old and bulk mail often names no charset, or the wrong one.
+        text = content.decode(file.encoding or encoding_of(content) or "utf-8", errors="replace")
+    return "\n".join(text.splitlines())
+
+
+def _own_words(body: str) -> str:
+    import quotequail
+
+    if parts := quotequail.unwrap(body):
+        own = "\n\n".join(filter(None, (parts.get("text_top"), parts.get("text_bottom"))))
+        # A mail that is passed on without a comment has no other words.
+        body = own or (parts.get("text", "") if parts["type"] == "forward" else "")
+    body = QUOTED_LINES.sub("", body)  # Answers between quoted lines stay.
+    return SIGN_OFF.sub("", SIGNATURE.split(body, maxsplit=1)[0].rstrip())
