@@ -41,7 +41,7 @@ def delimited(rows, **dialect):
 
 def assert_is_the_collection(documents):
     assert texts_of(documents) == [row[3] for row in ROWS]
-    assert documents.catalog.drop("fingerprint").rows() == [
+    assert documents.catalog.select("id", "title", "date", "metadata").rows() == [
         (id_, title, datetime.fromisoformat(day), f'{{"desk":"{desk}"}}') for id_, title, day, _, desk in ROWS
     ]
 
