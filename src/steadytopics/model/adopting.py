@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.limits import check_size
 from steadytopics.inference.priors import Priors
+from steadytopics.text.inflections import Inflections
 from steadytopics.text.preprocessing import Preprocessor
 
 LEAST_COVERAGE = 0.5  # Of the topics' weight, on words that the documents use.
@@ -52,8 +53,8 @@ class Foreign:
     def suited(self, preprocessor: Preprocessor, stop_words: Sequence[str]) -> Preprocessor:
         """A preprocessor that keeps the words these topics use, and joins their two-word phrases."""
         # The topics know each inflection, and each word after "not", as it stands.
-        plain = replace(preprocessor, merges_inflections=False, spellings=(), negators=(), bridges=())
-        spelled = [plain.normalize(word) for word in self.words]
+        plain = replace(preprocessor, inflections=Inflections(), negators=(), bridges=())
+        spelled = plain.normalize_all(self.words)
         pairs = tuple((word.split()[0], word.split()[1]) for word in spelled if word.count(" ") == 1)
         weak = tuple(sorted({*plain.weak, *self.left_out} - set(spelled)))
         plain = replace(plain, phrases=(pairs,) * bool(pairs), weak=weak, user_stop_words=())
@@ -62,9 +63,8 @@ class Foreign:
     def spelled(self, preprocessor: Preprocessor) -> list[str]:
         """The words as we would spell them. Some may coincide, or be no word at all."""
         numbers = {"": -1}
-        self._columns = [
-            numbers.setdefault(preprocessor.normalize(word), len(numbers) - 1) for word in self.words
-        ]
+        spelled = preprocessor.normalize_all(self.words)
+        self._columns = [numbers.setdefault(word, len(numbers) - 1) for word in spelled]
         return list(numbers)[1:]
 
     def probabilities(self, counts: csr_array) -> np.ndarray:

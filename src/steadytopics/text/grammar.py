@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from steadytopics.text.lexicon import Lexicon, WordTable
-from steadytopics.text.spelling import BRIDGE, CODE, NEGATOR
+from steadytopics.text.spelling import BRIDGE, CODE, MARKS, NEGATOR, loosely
 from steadytopics.text.tokens import Tokens
 
 ROLES = {NEGATOR: 1, BRIDGE: 2, CODE: 3}  # Any other word has role 0.
@@ -22,15 +23,22 @@ class OwnStopWords:
     """Drops from each text the stop words of its own language: the one whose list it uses most."""
 
     def __init__(self, stop_lists: Sequence[Collection[str]], lexicon: Lexicon) -> None:
-        numbers = [lexicon.numbers(list(words)) for words in stop_lists]
-        # (words, languages). The extra last row stands for every word that is numbered later.
-        self._is_listed = np.zeros((len(lexicon.words) + 1, len(stop_lists)), bool)
-        for language, listed in enumerate(numbers):
-            self._is_listed[listed, language] = True
+        self._stop_lists = [frozenset(words) for words in stop_lists]
+        self._flags = WordTable(lexicon, self._languages_listing, np.uint64)
+
+    def _languages_listing(self, words: list[str]) -> np.ndarray:
+        """A bit for each language."""
+        flags = np.zeros(len(words), np.uint64)
+        words = [word if word.isascii() else loosely(word) for word in words]
+        for language, stop_list in enumerate(self._stop_lists):
+            flags[[word in stop_list for word in words]] |= np.uint64(1 << language)
+        return flags
 
     def strip(self, tokens: Tokens) -> Tokens:
-        found = np.flatnonzero(self._is_listed.any(axis=1).take(tokens.words, mode="clip"))
-        listed, rows = self._is_listed[tokens.words[found]], tokens.rows[found]
+        flags = self._flags[tokens.words]
+        found = np.flatnonzero(flags)
+        bits = 1 << np.arange(len(self._stop_lists), dtype=np.uint64)
+        listed, rows = flags[found, None] & bits > 0, tokens.rows[found]  # (found, languages)
 
         def votes(voting: np.ndarray) -> np.ndarray:
             return np.stack(
@@ -72,11 +80,12 @@ class Grammar:
             negators.ends[_meeting(negators.ends, bridges.starts)[0]] += 1
         return tokens.where(roles == 0), Marks(negators, codes)
 
-    def negations(self, tokens: Tokens, marks: Marks) -> tuple[np.ndarray, list[str], np.ndarray]:
-        """Which tokens are negated, each one's word with its negator, and where that negator starts."""
-        negators, negated = _meeting(marks.negators.ends, tokens.starts)
-        words = self._joined(marks.negators.words[negators], tokens.words[negated])
-        return negated, words, marks.negators.starts[negators]
+    def negations(self, tokens: Tokens, marks: Marks) -> tuple[np.ndarray, Tokens]:
+        """Which tokens are negated, and each of those together with its negator."""
+        found, negated = _meeting(marks.negators.ends, tokens.starts)
+        negators = marks.negators.take(found)
+        words = self._lexicon.numbers(self._joined(negators.words, tokens.words[negated]))
+        return negated, Tokens(words, negators.starts, tokens.ends[negated], tokens.text_starts)
 
     def codes(self, tokens: Tokens, marks: Marks) -> Tokens:
         """The numbers and letters that name something, spelled with the word before them: "error 404"."""
@@ -84,17 +93,14 @@ class Grammar:
         possible = self._is_head[tokens.words[heads]]
         found = marks.codes.take(codes[possible])
         words = self._joined(tokens.words[heads[possible]], found.words)
-        known = np.array([not self._codes.isdisjoint((word, word.split(" ")[0])) for word in words], bool)
-        found = found.take(known)
-        return found.respelled(
-            self._lexicon.numbers([word for word, kept in zip(words, known, strict=True) if kept])
-        )
+        known = [place for place, word in enumerate(words) if self._codes & {word, word.partition(" ")[0]}]
+        return found.take(np.array(known, int)).respelled(self._lexicon.numbers([words[at] for at in known]))
 
     def learn_codes(self, tokens: Tokens, marks: Marks) -> list[str]:
         """Pairs that make up much of the use of both the word and the number. Amounts follow any word."""
         codes, heads = _meeting(marks.codes.starts, tokens.ends)
-        uses = np.stack([tokens.words[heads], marks.codes.words[codes], tokens.rows[heads]])
-        (head, code), documents = _distinct_pairs(uses)
+        uses = {"head": tokens.words[heads], "code": marks.codes.words[codes], "row": tokens.rows[heads]}
+        head, code, documents = pl.DataFrame(uses).unique().group_by("head", "code").len().to_numpy().T
         product = np.bincount(tokens.words)[head] * np.bincount(marks.codes.words)[code]
         chosen = (documents >= FEWEST_CODE_DOCUMENTS) & (documents >= LEAST_CODE_COHESION * np.sqrt(product))
         return self._joined(head[chosen], code[chosen])
@@ -102,7 +108,7 @@ class Grammar:
     def _joined(self, firsts: np.ndarray, seconds: np.ndarray) -> list[str]:
         words = self._lexicon.words
         return [
-            f"{words[first].lstrip(NEGATOR)} {words[second].lstrip(CODE)}"
+            f"{words[first].lstrip(MARKS)} {words[second].lstrip(MARKS)}"
             for first, second in zip(firsts.tolist(), seconds.tolist(), strict=True)
         ]
 
@@ -113,8 +119,3 @@ def _meeting(positions: np.ndarray, ascending: np.ndarray) -> tuple[np.ndarray, 
     found = np.flatnonzero(places < len(ascending))
     found = found[ascending[places[found]] == positions[found]]
     return found, places[found]
-
-
-def _distinct_pairs(uses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From (head, code, text) for each use: each (head, code), and in how many texts it is."""
-    return np.unique(np.unique(uses, axis=1)[:2], axis=1, return_counts=True)

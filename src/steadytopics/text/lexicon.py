@@ -43,6 +43,17 @@ class Lexicon:
             self.words += list(islice(reversed(self._numbers), len(self._numbers) - len(self.words)))[::-1]
             return numbers
 
+    def renumbering(self, respellings: Callable[[list[str]], dict[str, str]]) -> "WordTable":
+        """Each word's number once it is respelled. `respellings` need name only the words that change."""
+
+        def renumbered(newcomers: list[str]) -> np.ndarray:
+            first, changes = self._numbers[newcomers[0]], respellings(newcomers)
+            numbers = np.arange(first, first + len(newcomers))
+            numbers[self.numbers(list(changes)) - first] = self.numbers(list(changes.values()))
+            return numbers
+
+        return WordTable(self, renumbered, np.int32)
+
     def tokens(self, texts: Texts) -> Tokens:
         pieces = cut(texts)
         with self.lock:

@@ -53,14 +53,14 @@ class Phrases:
         return joined
 
 
-def learn_phrases(tokens: Tokens, lexicon: Lexicon, short_texts: bool) -> list[list[Pair]]:
-    """The pairs to join in each round, strongest first."""
+def learn_phrases(tokens: Tokens, lexicon: Lexicon, short_texts: bool) -> tuple[list[list[Pair]], Tokens]:
+    """The pairs to join in each round, strongest first, and the tokens with them joined."""
     rounds: list[list[Pair]] = []
     least_cohesion = LEAST_SHORT_COHESION if short_texts else LEAST_COHESION
     while len(rounds) < ROUNDS and (pairs := _cohesive_pairs(tokens, lexicon, least_cohesion)):
         rounds.append(pairs)
         tokens = Phrases(pairs, lexicon.numbers).join(tokens)
-    return rounds
+    return rounds, tokens
 
 
 def _cohesive_pairs(tokens: Tokens, lexicon: Lexicon, least_cohesion: float) -> list[Pair]:

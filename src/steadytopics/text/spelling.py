@@ -1,6 +1,7 @@
 """From a piece of text to its words: where they part, how they are spelled, and which ones say nothing."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, lru_cache, partial
@@ -16,6 +17,7 @@ REMEMBERED_FRAGMENTS = 100_000
 ELIDING_LANGUAGES = {"fr", "it", "ca"}
 # A word that starts with one of these is a mark for `grammar` to settle, and never reaches a vocabulary.
 NEGATOR, BRIDGE, CODE = "\ufdd0", "\ufdd1", "\ufdd2"  # Unicode keeps them for a program's own use.
+MARKS = NEGATOR + BRIDGE + CODE
 
 # `regex` knows the combining marks that Hindi, Thai and decomposed accents need; `re` is faster on ASCII.
 FRAGMENT = r"""
@@ -34,7 +36,7 @@ ANY_LETTER = r"[\p{L}\p{M}\p{Nd}\xad\u200c\u200d]"
 NAME = r"""
     (?: (?i: asp | vb | ado ) \. (?i: net ) | (?<![A-Za-z0-9.]) \. (?i: net )
       | [A-Za-z]+ \. (?: NET | Net | js ) ) (?! [A-Za-z0-9@] | \.[A-Za-z] )
-  | (?! (?i: mid | pre | post ) - )                             # IL-6, but not mid-2020
+  | (?! (?i: mid | end | pre | post ) - )                          # IL-6, but not mid-2020
     [A-Za-z]+ (?: - [0-9]+ )+ (?: \.[0-9]+ )? [A-Za-z]? (?! [A-Za-z0-9@] )
   | 0x [0-9A-Fa-f]{8} (?! [A-Za-z0-9] )
 """
@@ -59,6 +61,10 @@ NUMBER_OR_CODE = re.compile(
     """,
     re.VERBOSE,
 )
+PUNCTUATION = frozenset(string.punctuation)
+ONE_LETTER = [
+    letter * times for letter in string.ascii_lowercase for times in range(1, LONGEST_WORD + 1)
+]  # zzz
 UNSEEN = re.compile(r"-\s+|[\xad\u200d\ufe0e\ufe0f]")
 ENGLISH_CLITIC = re.compile(r"(?:'(?:s|d|m|ll|re|ve))+$")
 ELISION = re.compile(r"^(?:[cdjlmnst]|\w*qu|\w*ll|un|quest|anch|senz|com|dov)'")
@@ -66,12 +72,20 @@ HAN_CHARACTER = re.compile(f"[{HAN}]")
 UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 # Words in hiragana are grammar, and one kanji with an ending is the stem of an everyday verb.
 JAPANESE_GRAMMAR = re.compile(f"[{HIRAGANA}ー]+|[{HAN}][{HIRAGANA}]+|[にをと][{HAN}].*")
+GREEK_LETTER = re.compile("[ά-ώ]")
+SAME_LETTER = str.maketrans(
+    dict(zip("şţёςأإآيىكۀँ", "șțеσاااییکهं", strict=True))
+    | {"ß": "ss"}
+    # Hebrew and Arabic vowel points, Arabic's filler stroke, Hindi's nukta, Persian's half space.
+    | dict.fromkeys([*map(chr, [*range(0x5B0, 0x5BE), *range(0x64B, 0x653), 0x640, 0x93C, 0x200C])])
+)
 
 
 class Spelling:
     """The rules for one collection's languages, the main one first.
 
-    `marks` gives the spelling of negators and bridges. Edition 1 knows no names, codes or emoji.
+    `marks` gives the spelling of negators and bridges, and of letters that are grammar. Edition 1 knows no
+    names, codes or emoji, matches stop words exactly, and finds lemmas in lower case.
     """
 
     def __init__(
@@ -85,19 +99,24 @@ class Spelling:
         self._is_turkish = languages[0] == "tr"
         self._elides = not ELIDING_LANGUAGES.isdisjoint(languages)
         self._stop_words, self._marks = frozenset(stop_words), marks
+        self._grammar = dict.fromkeys([*ONE_LETTER, *stop_words], "") | dict(marks)
         self._lemmatize = _lemmatizer(languages[0]) if lemmas else None
-        self._keeps_names = edition > 1
-        self._ascii_fragments, self._any_fragments = _fragment_finders(self._keeps_names)
+        self._is_current = edition > 1
+        self._capitalises_nouns = self._is_current and languages[0] == "de"
+        self._ascii_fragments, self._any_fragments = _fragment_finders(self._is_current)
         self._if_wordlike = lru_cache(REMEMBERED_FRAGMENTS)(self._spell_if_wordlike)
 
     def words(self, pieces: list[str]) -> tuple[list[str], list[int]]:
         """The `word` of each of the pieces' `fragments`, end to end, and where each piece's words end."""
-        fragments: list[str] = []
+        words: list[str] = []
         ends = []
         for piece in pieces:
-            fragments += self.fragments(piece)
-            ends.append(len(fragments))
-        return [self.word(fragment) for fragment in fragments], ends
+            if piece.isascii() and piece.isalnum():  # Most are, and need not be parted.
+                words.append(self.word(piece))
+            else:
+                words += map(self.word, self.fragments(piece))
+            ends.append(len(words))
+        return words, ends
 
     def fragments(self, piece: str) -> list[str]:
         """The parts of a piece, exactly as written; each is one word or none."""
@@ -119,43 +138,51 @@ class Spelling:
         """The vocabulary's spelling of a fragment, or "" for a stop word, a number, a link or noise."""
         if len(fragment) > 1 and fragment.isascii() and fragment.isalpha() and not self._is_turkish:
             word = fragment.lower()
+        elif fragment in PUNCTUATION:
+            return ""
         elif fragment[0] == MARK:
             return fragment[1:]
-        elif self._keeps_names and (name := self._if_name(fragment)):
+        elif self._is_current and (name := self._if_name(fragment)):
             return name
         elif len(fragment) > 2 * LONGEST_WORD or not (word := self._if_wordlike(fragment)):
             return ""
-        if word in self._marks:
-            return self._marks[word]
-        is_one_letter = not word.lstrip(word[0]) and word.isascii()  # "x", "zzz"
-        if word in self._stop_words or is_one_letter or len(word) > LONGEST_WORD:
+        if word in self._grammar:
+            return self._grammar[word]
+        if len(word) > LONGEST_WORD or (self._is_current and not word.isascii() and self._is_variant(word)):
             return ""
         if self._lemmatize:
-            lemma = self._lemmatize(word).lower()
+            # Only its capital tells a German noun from a verb: "Film" is no form of "filmen".
+            is_noun = self._capitalises_nouns and fragment[0].isupper()
+            lemma = self._lemmatize(word.capitalize() if is_noun else word).lower()
             return "" if lemma in self._stop_words else lemma
         return word
+
+    def _is_variant(self, word: str) -> bool:
+        return loosely(word) in self._stop_words
 
     def _if_name(self, fragment: str) -> str:
         if not fragment.isascii():
             return EMOJI_VARIATION.sub("", fragment) if WHOLE_EMOJI.fullmatch(fragment) else ""
         if NUMBER_OR_LETTER.fullmatch(fragment):
-            return "" if fragment.islower() and fragment in self._stop_words else CODE + fragment.lower()
-        return fragment.lower() if len(fragment) <= LONGEST_WORD and WHOLE_NAME.fullmatch(fragment) else ""
+            return "" if fragment in self._marks else CODE + fragment.lower()
+        if len(fragment) > LONGEST_WORD or not WHOLE_NAME.fullmatch(fragment):
+            return ""
+        name = fragment.lower()
+        return "" if name.partition("-")[0] in self._stop_words and fragment.islower() else name  # "for-1"
 
     def _spell_if_wordlike(self, fragment: str) -> str:
         word = self.spell(fragment)
         if len(word) < 2:
-            return word if HAN_CHARACTER.match(word) else ""
-        is_noise = not WORD.fullmatch(word) or NUMBER_OR_CODE.match(word) or JAPANESE_GRAMMAR.fullmatch(word)
+            return word if HAN_CHARACTER.match(word) or (self._is_current and "가" <= word <= "힣") else ""
+        is_noise = NUMBER_OR_CODE.match(word) or not WORD.fullmatch(word) or JAPANESE_GRAMMAR.fullmatch(word)
         return "" if is_noise else word
 
     def spell(self, fragment: str) -> str:
         """In lower case and normal form, without the article or possessive that an apostrophe ties on."""
         if self._is_turkish:
             fragment = unicodedata.normalize("NFC", fragment).replace("I", "ı")
-        if fragment.isascii() and fragment.isalnum():
-            return fragment.lower()
-        word = folded(UNSEEN.sub("", fragment))
+        is_plain = fragment.isascii() and "\n" not in fragment
+        word = fragment.lower() if is_plain else folded(UNSEEN.sub("", fragment))
         if "'" not in word:
             return word
         if self._is_turkish:
@@ -170,11 +197,18 @@ def folded(word: str) -> str:
     return word.replace("’", "'").replace("ʼ", "'").replace("\u0e4d\u0e32", "\u0e33")
 
 
+def loosely(word: str) -> str:
+    """The same for the ways in which one word is written, with or without its optional marks."""
+    if GREEK_LETTER.match(word):
+        word = unicodedata.normalize("NFD", word).replace("\u0301", "")
+    return word.translate(SAME_LETTER)
+
+
 @cache
-def _fragment_finders(keeps_names: bool) -> tuple[Callable[[str], list[str]], Callable[[str], list[str]]]:
+def _fragment_finders(with_names: bool) -> tuple[Callable[[str], list[str]], Callable[[str], list[str]]]:
     """For ASCII, and for any text."""
-    pattern = f"{NAME} | {SHORT_LINK} | {FRAGMENT}" if keeps_names else FRAGMENT
-    any_pattern = f"{EMOJI} | {pattern}" if keeps_names else pattern
+    pattern = f"{NAME} | {SHORT_LINK} | {FRAGMENT}" if with_names else FRAGMENT
+    any_pattern = f"{EMOJI} | {pattern}" if with_names else pattern
     return (
         re.compile(pattern.replace("LETTER", "[A-Za-z0-9]"), re.VERBOSE).findall,
         regex.compile(any_pattern.replace("LETTER", ANY_LETTER), regex.VERBOSE).findall,

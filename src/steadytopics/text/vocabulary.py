@@ -18,7 +18,8 @@ from steadytopics.reading.documents import Documents
 from steadytopics.reading.fingerprints import stored_form
 from steadytopics.text.lexicon import Lexicon
 from steadytopics.text.pieces import Texts
-from steadytopics.text.preprocessing import Preprocessor, Tokenizer
+from steadytopics.text.preprocessing import Preprocessor
+from steadytopics.text.tokenizer import Tokenizer
 
 UNKNOWN = -1
 BATCH_TEXTS = 250
