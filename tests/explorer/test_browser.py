@@ -3,16 +3,13 @@
 from itertools import product
 from random import Random
 
+from browsing import press
 from planted import labels_by_id, topic_of
 from playwright.sync_api import expect
 
 from steadytopics import TopicModel
 from steadytopics.explorer.rendering import url
 from steadytopics.explorer.report import report
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def looks(cell):

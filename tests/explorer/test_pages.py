@@ -128,6 +128,11 @@ def test_pasted_text_is_read_without_changing_the_model(site):
     assert site.model.at().version == 1
 
 
+def test_a_pasted_text_may_be_megabytes_long(site):
+    page = site.post("/try", text="tulip rose " * 10_000 + "violin chord piano " * 60_000)
+    assert page.values("#label a", "href") == [f"/topics/{topic_of(site.model, 'music')}"]
+
+
 def test_changes_compare_any_two_versions(site, news_path):
     garden, music = (topic_of(site.model, subject) for subject in ("garden", "music"))
     [new] = site.model.update(news_path).new_topics

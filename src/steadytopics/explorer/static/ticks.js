@@ -25,7 +25,7 @@ export function keepTicks(form) {
     });
   }
   form.addEventListener("reset", () => show(new Set()));
-  form.addEventListener("submit", () => sessionStorage.setItem("sent", list));
+  form.addEventListener("submit", ({ submitter }) => submitter.hidden || sessionStorage.setItem("sent", list));
   addEventListener("pageshow", () => show(stored()));
 }
 
