@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from steadytopics import forking  # noqa: F401 (it must be watching before any fork)
 from steadytopics.errors import Question, Stale, SteadyTopicsError
 
 if TYPE_CHECKING:

@@ -55,6 +55,38 @@ def test_only_a_table_on_the_screen_is_cut_short(run):
     assert len(pl.read_csv("all.csv")) == 160
 
 
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "json", "jsonl", "xlsx", "parquet", "npy", "txt"])
+def test_only_an_earlier_output_of_the_same_kind_is_replaced(run, suffix):
+    run(f"export m mixtures -o out.{suffix}")
+    for _ in range(2):
+        run(f"update m new.jsonl -o changes.{suffix}")
+    run(f"export m mixtures -o out.{suffix}")
+    if suffix == "npy":
+        np.save("out.npy", np.load("out.npy"))
+    before = Path(f"out.{suffix}").read_bytes()
+    assert "--overwrite" in run(f"topics m -o out.{suffix}", status=1).err
+    assert Path(f"out.{suffix}").read_bytes() == before
+    run(f"topics m -o out.{suffix} --overwrite")
+    assert Path(f"out.{suffix}").read_bytes() != before
+
+
+@pytest.mark.parametrize(
+    "line", ["topics m --details", "documents m", "history m", "search m tulip", "diff m"]
+)
+def test_a_workbook_has_the_rows_that_are_printed(run, line):
+    run(f"{line} -o out.xlsx")
+    rows, sheet = run.rows(line), pl.read_excel("out.xlsx", drop_empty_cols=False)
+    assert sheet.columns == list(rows[0]) and sheet.to_series().to_list() == [
+        row[sheet.columns[0]] for row in rows
+    ]
+
+
+def test_a_question_is_answered_with_its_flag(run):
+    pl.read_ndjson("new.jsonl").with_columns(pl.read_csv("old.csv")["id"][:80]).write_csv("again.csv")
+    assert "--known-ids add|replace" in run("update m again.csv", status=1).err
+    assert "80 documents added" in run("update m again.csv --known-ids add").out
+
+
 def test_each_change_is_a_version_in_the_history(run):
     Path("links.csv").write_text("a;b;link\ngarden-0-0;music-0-0;must\n")
     changes = {
@@ -123,6 +155,13 @@ def test_users_text_stays_text_in_a_spreadsheet_and_a_terminal(run):
         ("update m new.jsonl --keep first", "not a topic id"),
         ("update m new.jsonl -o nowhere/changes.csv", "folder that exists"),
         ("update m new.jsonl --scheduler nonsense://", "No Dask scheduler"),
+        ("documents m -o old.csv", "--overwrite"),
+        ("update m new.jsonl -o old.csv", "--overwrite"),
+        ("update m empty.csv", "is empty"),
+        ("topics m -o m --overwrite", "would destroy"),
+        ("topics m -o topics.pdf", "Cannot write a .pdf"),
+        ("topics m -o topics.xlsx --format csv", "cannot hold"),
+        ("export m pyldavis -o topics.csv", "one JSON object"),
         ("vectors m --kind best", "Choose from"),
         ("revert m 7", "no version 7"),
     ],
@@ -155,6 +194,18 @@ def test_ctrl_c_ends_cleanly_and_leaves_no_file(run):
         said = process.stderr.read()
     assert process.returncode == 130 and "Stopped." in said and "Traceback" not in said
     assert not list(Path().glob("*n.*partial")) and not Path("n").exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Needs POSIX signals.")
+def test_sigterm_leaves_no_copy_of_the_input(run):
+    (scratch := Path("scratch").absolute()).mkdir()
+    arguments = [sys.executable, "-m", "steadytopics", "fit", "-", "-o", "n"]
+    with subprocess.Popen(
+        arguments, stdin=subprocess.PIPE, env=os.environ | {"TMPDIR": str(scratch)}
+    ) as process:
+        process.stdin.write(b"tulip soil\n" * 100_000)  # More than a pipe holds, so it is being copied.
+        process.terminate()
+    assert process.returncode == 143 and not [path for path in scratch.rglob("*") if path.is_file()]
 
 
 def test_the_demo_holds_its_topics_and_finds_new_ones(run):

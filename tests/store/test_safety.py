@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from pathlib import PureWindowsPath
 
 import numpy as np
 import pytest
@@ -155,6 +156,14 @@ def test_a_read_only_model_is_read_and_not_changed(hobbies_path, monkeypatch):
     assert len(TopicModel.open(hobbies_path).cluster(4).clusters) == 4
     with pytest.raises(SteadyTopicsError, match="read-only"):
         TopicModel.open(hobbies_path).update(NEW)
+
+
+def test_a_windows_network_path_has_no_host_in_its_uri():
+    assert (
+        file.sqlite_uri(PureWindowsPath(r"\\server\share\a #1.topics"))
+        == "file:////server/share/a%20%231.topics"
+    )
+    assert file.sqlite_uri(PureWindowsPath(r"C:\a.topics")) == "file:///C:/a.topics"
 
 
 def execute(path, query, *values):

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -57,6 +58,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # Imports make many objects and no garbage. Looking for some, now and at exit, is a tenth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _leave)
     try:
         app(arguments, prog_name="steadytopics")
     except SteadyTopicsError as error:
@@ -66,6 +70,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(f"{cause}. Check the path, its permissions and free space.")
     except MemoryError:
         _fail("Out of memory. Use fewer topics or documents, or a larger machine.")
+
+
+def _leave(number: int, _: object) -> None:
+    """By way of an exception, so that drafts and unpacked inputs are deleted."""
+    sys.exit(128 + number)
 
 
 def _fail(message: str) -> None:

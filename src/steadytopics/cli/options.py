@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from steadytopics import TopicModel
 
 
-def _reading(name: str, help: str, metavar: str = "COL", kind: type = str) -> Parameter:
+def _reading(name: str, help: str, metavar: str = "COL", kind: Any = str) -> Parameter:
     option = Option(help=help, metavar=metavar, rich_help_panel="Reading the input")
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option])
 
@@ -33,7 +33,7 @@ Kind = Annotated[
 ]
 
 _READING = [
-    _reading("text", "The column with the text."),
+    _reading("text", "The column with the text. Repeat for more.", kind=list[str]),
     _reading("id", "The column with each document's id."),
     _reading("date", "The column with the date."),
     _reading("title", "The column with the title."),

@@ -53,6 +53,9 @@ def arrivals(version: Version, documents: Documents, answers: Answers, restore: 
         fresh = fresh.filter(~pl.col("id").is_in([passage.id for passage in removed_passages]))
     _announce(same.select(WHOLE_ID).n_unique(), len(removed), restore)
 
+    if twice := fresh["fingerprint"].is_in(catalog["fingerprint"].implode()).sum():
+        log.info("Added as separate, though the model has the same text: %s.", some(int(twice), "document"))
+
     replaced = np.setdiff1d(earlier, same["stored"].to_numpy())
     _refuse_taken_ids(fresh["id"], catalog["id"][np.setdiff1d(np.arange(len(catalog)), replaced)])
     if answers.known_ids == "add":

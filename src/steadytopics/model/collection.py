@@ -98,8 +98,10 @@ class Collection:
         """Fingerprints are as good as random numbers."""
         return [Document(*row) for row in self._wholes.bottom_k(count, by=["text", "id"]).iter_rows()]
 
-    def dates(self) -> Counter[datetime | None]:
-        return Counter(dict(self._wholes["date"].value_counts().iter_rows()))
+    def dates(self, named: set[bool]) -> Counter[datetime | None]:
+        """How many documents have each date, among those that have an id of their own, or none, or both."""
+        dates = self._wholes.filter(pl.col("given_id").is_not_null().is_in(named))["date"]
+        return Counter(dict(dates.value_counts().iter_rows()))
 
     def texts(self, documents: Sequence[Document]) -> Iterator[str]:
         passages = chain.from_iterable(self._texts(rows_of(documents)) if documents else ())

@@ -85,7 +85,7 @@ def _contents(
 ) -> Contents:
     if not len(documents):
         raise SteadyTopicsError("The input has no documents. Give a file, folder or list that has some.")
-    catalog = intake.keyed(documents, 0)
+    catalog = intake.keyed(documents, transaction.next_key)
     transaction.add_texts(catalog, documents.texts())
     preprocessor = Preprocessor.learn(
         documents,
@@ -105,5 +105,5 @@ def _contents(
     state, record = found(tokens, intake.word_keys(vocabulary))
     summary = {"added": len(documents)}
     record = replace(record, seed=int(settings.seed), reading=asdict(documents.reading), summary=summary)
-    waiting = intake.keyed_words(waiting, 0)
+    waiting = intake.keyed_words(waiting, catalog["key"][0])
     return Contents(record, state, catalog, vocabulary, waiting, preprocessor, Requests(), [])

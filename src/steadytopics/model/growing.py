@@ -56,8 +56,11 @@ def updated(
             _remembering(version, documents, options),
         )
         contents = replace(contents, catalog=news.catalog, requests=requests, record=record)
+        if not needs_sampling and news.catalog.equals(version.catalog) and record == version.record:
+            return None
+        transaction.file.restrict(documents.access)
         if not needs_sampling:
-            return None if news.catalog.equals(version.catalog) and record == version.record else contents
+            return contents
     if documents:  # Before removing, so that there are topics to start from even if every text is replaced.
         contents = _with_documents(transaction, contents, documents, options.client)
     contents = _without_rows(contents, replaced)

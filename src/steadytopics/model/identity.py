@@ -10,6 +10,7 @@ When the evidence points both ways, the answer is a `Question`, raised before an
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from operator import attrgetter
 from typing import Literal
 
@@ -137,9 +138,11 @@ def _edits_among_repeating_ids(
 ) -> Pairs:
     """Edited texts, if the input is mostly known. In a new wave, some people just say much the same again."""
     others = [new for new in _without(given.documents, known) if new.named]
-    latest_first = sorted(unmatched, key=lambda old: -old.rows[0])
-    suspects = _paired(others, latest_first, lambda document: (document.origin, document.date))
-    edits = _edits(given, stored, {new: old for new, old in suspects.items() if new.text != old.text})
+    untried, edits = sorted(unmatched, key=lambda old: -old.rows[0]), Pairs()
+    # The latest wave first. Reading all the others is worth while only if the input is plainly not a new one.
+    while suspects := _paired(_without(others, edits), untried, attrgetter("origin", "date")):
+        edits |= _edits(given, stored, {new: old for new, old in suspects.items() if new.text != old.text})
+        untried = _without(untried, suspects.values()) if 2 * len(known) >= len(given) else []
     return edits if 2 * (len(known) + len(edits)) > len(given) else {}
 
 
@@ -194,7 +197,7 @@ def _by_content(
     # With no telling texts, each date speaks for itself. Stock answers alone must match to the last one.
     found = Counter(new.date for new in pairs)
     offered = Counter(new.date for new in _without(given, removals.by_content(given)))
-    had = everything.dates()
+    had = everything.dates({new.named for new in given})
     return {
         new: old
         for new, old in pairs.items()
@@ -214,7 +217,8 @@ def _distinguishing_columns(given: list[Document], stored: Collection) -> list[s
 
 
 def _ask_about_texts(new: list[Document], unmatched: list[Document], unmatched_count: int) -> None:
-    known = _telling_pairs(new, unmatched, TEXT)
+    pairs = _telling_pairs(new, unmatched, TEXT)
+    known = {document: old for document, old in pairs.items() if not _is_said_again(document, old)}
     if len(known) >= max(FEWEST_TELLING, REEXPORTED_SHARE * min(len(_telling(new, TEXT)), unmatched_count)):
         example, had = next(iter(known.items()))
         raise Question(
@@ -224,6 +228,15 @@ def _ask_about_texts(new: list[Document], unmatched: list[Document], unmatched_c
             "known_texts",
             CHOICES["known_texts"],
         )
+
+
+def _is_said_again(new: Document, old: Document) -> bool:
+    """On another day, and with another id or other columns. An export might change one of these, not two."""
+    if not (new.date and old.date and abs(new.date - old.date) > timedelta(days=1)):
+        return False
+    return new.origin != old.origin or any(
+        new.cell(name) != old.cell(name) for name in new.cells.keys() & old.cells
+    )
 
 
 def _telling(documents: list[Document], key: Key) -> list[Document]:

@@ -4,7 +4,7 @@ Modules that need SciPy or Numba are imported inside the methods that use them, 
 topics and documents starts at once.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
@@ -13,7 +13,9 @@ import numpy as np
 import polars as pl
 
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.forking import refuse_if_forked
 from steadytopics.model import browsing, tables
+from steadytopics.model.arguments import day, strings
 from steadytopics.model.settings import at_least, count_or_auto
 from steadytopics.reading.reading import Reading
 from steadytopics.store.version import Version
@@ -38,6 +40,7 @@ def threaded(
     def run(self: Self, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         from steadytopics.inference.kernels import using_threads
 
+        refuse_if_forked()
         with using_threads(self.threads):
             return method(self, *args, **kwargs)
 
@@ -57,6 +60,7 @@ class Snapshot:
 
     @property
     def _version(self) -> Version:
+        refuse_if_forked()
         if self._pinned is None:
             raise SteadyTopicsError("This model has no topics yet. Call fit, or TopicModel.load a saved one.")
         return self._pinned
@@ -161,26 +165,26 @@ class Snapshot:
         rows = np.arange(len(version.keys)) if topic is None else tables.rows_of_topic(version, topic)
         return tables.document_rows(version, _page(rows, limit, offset), details)
 
-    def lookup(self, ids: list[str]) -> pl.DataFrame:
+    def lookup(self, ids: str | Iterable[str]) -> pl.DataFrame:
         """The rows of `documents`, with details, for these ids."""
-        return tables.document_rows(self._version, self._version.rows_of(ids), details=True)
+        return tables.document_rows(self._version, self._version.rows_of(strings(ids)), details=True)
 
-    def texts(self, ids: list[str]) -> list[str]:
+    def texts(self, ids: str | Iterable[str]) -> list[str]:
         version = self._version
-        return [text for batch in version.texts(version.rows_of(ids)) for text in batch]
+        return [text for batch in version.texts(version.rows_of(strings(ids))) for text in batch]
 
     def search(
         self,
         query: str = "",
         *,
         topic: int | None = None,
-        since: date | None = None,
-        until: date | None = None,
+        since: date | str | None = None,
+        until: date | str | None = None,
         where: Mapping[str, str] | None = None,
     ) -> pl.DataFrame:
         """Documents with all the words of `query`, best first. `where` gives metadata values to match."""
         version = self._version
-        rows = browsing.search(version, query, topic, since, until, where or {})
+        rows = browsing.search(version, query, topic, day(since), day(until), where or {})
         return tables.document_rows(version, rows, details=True)
 
     def metadata_columns(self) -> pl.DataFrame:
@@ -197,7 +201,7 @@ class Snapshot:
         from steadytopics.model.inferring import explanation
 
         version = self._version
-        [row] = version.rows_of([id])
+        [row] = version.rows_of(strings(id))
         text = self.texts([id])[0][:characters]
         return explanation(version, text, version.state.mixtures[row], version.state.labels[row])
 

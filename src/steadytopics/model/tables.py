@@ -8,7 +8,7 @@ import polars as pl
 
 from steadytopics.analysis.drift import DRIFTED, drift
 from steadytopics.model.appearance import colour
-from steadytopics.store.file import ModelFile
+from steadytopics.store.file import Database
 from steadytopics.store.findings import recall
 from steadytopics.store.version import Version, read_record
 
@@ -114,7 +114,7 @@ def as_html(version: Version) -> str:
     )
 
 
-def history(file: ModelFile) -> pl.DataFrame:
+def history(file: Database) -> pl.DataFrame:
     records = [read_record(file, name) for name in file.versions().values()]
     rows = [{"added": 0, "removed": 0} | r.summary | vars(r) | {"version": r.number} for r in records]
     return pl.DataFrame([{name: row.get(name) for name in _HISTORY} for row in rows], _HISTORY)

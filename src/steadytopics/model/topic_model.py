@@ -14,6 +14,7 @@ import polars as pl
 
 from steadytopics.errors import Stale, SteadyTopicsError
 from steadytopics.model import tables
+from steadytopics.model.arguments import languages_and_stop_words, listed, strings
 from steadytopics.model.changes import Changes
 from steadytopics.model.differences import recorded
 from steadytopics.model.scheduling import on_cluster
@@ -21,12 +22,14 @@ from steadytopics.model.settings import DEFAULT_SEED, Settings, at_least, count_
 from steadytopics.model.snapshot import Snapshot, threaded
 from steadytopics.reading.reading import Reading
 from steadytopics.store.codecs import pack_json
-from steadytopics.store.file import ModelFile
+from steadytopics.store.file import Database, ModelFile
+from steadytopics.store.private import PrivateFile
 from steadytopics.store.records import Topic
 from steadytopics.store.transaction import Transaction, transaction
 from steadytopics.store.version import Version, read_record
 
 if TYPE_CHECKING:
+    from steadytopics.reading.documents import Documents
     from steadytopics.store.contents import Contents
 
 PathLike = str | os.PathLike[str]
@@ -52,13 +55,15 @@ class TopicModel(Snapshot):
         *,
         seed: int = DEFAULT_SEED,
         threads: int | None = None,
-        language: str | None = None,
-        stop_words: Iterable[str] = (),
+        language: str | Iterable[str] | None = None,
+        stop_words: Iterable[str] | None = None,
         lemmas: bool = False,
         phrases: bool = True,
     ) -> None:
         super().__init__(None, threads)
-        self._settings = Settings(topics, seed, threads, language, _listed(stop_words), lemmas, phrases)
+        self._settings = Settings(
+            topics, seed, threads, *languages_and_stop_words(language, stop_words), lemmas, phrases
+        )
         self._saved: dict[Path, str] = {}  # The present record of each file that was loaded or written.
 
     # Making, opening and saving
@@ -69,15 +74,16 @@ class TopicModel(Snapshot):
     ) -> Self:
         """Start afresh from the documents of `source`. Each list in `seed_words` starts one of the topics.
 
+        In a model that was `open`ed, the fit is the file's next version, and its topics get new ids.
         With a Dask `client`, or a scheduler's address, its workers do most of the work (docs/dask.md).
         """
         from steadytopics.model import founding
         from steadytopics.reading.documents import read_documents
 
-        seeds = [_listed(words) for words in seed_words]
+        seeds = [strings(words) for words in listed(seed_words)]
         with on_cluster(client) as connected:
             documents = read_documents(source, Reading(**reading))
-            self._found(partial(founding.fitted, documents, self._settings, seeds, connected))
+            self._found(documents, partial(founding.fitted, documents, self._settings, seeds, connected))
         return self._use(self._file) if connected else self  # Lets go of the workers' tokens.
 
     @threaded
@@ -88,7 +94,7 @@ class TopicModel(Snapshot):
 
         foreign = adopting.Foreign.checked(topic_word, vocabulary)
         documents = read_documents(source, Reading(**reading))
-        return self._found(partial(founding.adopted, documents, self._settings, foreign))
+        return self._found(documents, partial(founding.adopted, documents, self._settings, foreign))
 
     @threaded
     def adopt_mallet(self, state: PathLike, source: Any = None, **reading: Any) -> Self:
@@ -100,13 +106,14 @@ class TopicModel(Snapshot):
         if source is not None:
             foreign = replace(foreign, document_topic=None, left_out=())
         documents = read_documents(records if source is None else source, Reading(**reading))
-        return self._found(partial(founding.adopted, documents, self._settings, foreign))
+        return self._found(documents, partial(founding.adopted, documents, self._settings, foreign))
 
     @classmethod
     def load(cls, path: PathLike, *, threads: int | None = None) -> Self:
-        """The model in a file. The file stays as it is until you `save`."""
-        model = cls(threads=threads)._use(ModelFile.open(Path(path), copy_on_write=True))
-        model._saved[Path(path).resolve()] = _present(model._file)
+        """A copy of the model in a file. Neither follows changes to the other, until you `save`."""
+        file = PrivateFile.copy_of(ModelFile.open(Path(path)))
+        model = cls(threads=threads)._use(file)
+        model._saved[Path(path).resolve()] = _present(file)
         return model
 
     @classmethod
@@ -117,7 +124,7 @@ class TopicModel(Snapshot):
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model and all its versions to one file. Other work is not overwritten unasked."""
         target, present = Path(path).resolve(), _present(self._file)
-        if target == self._file.path.resolve():
+        if isinstance(self._file, ModelFile) and target == self._file.path.resolve():
             return
         if target.exists() and not overwrite:
             if target not in self._saved:
@@ -143,8 +150,8 @@ class TopicModel(Snapshot):
         restore: bool = False,
         method: str = "stable",
         new_topics: int | Literal["auto"] | None = None,
-        keep: Iterable[int] = (),
-        release: Iterable[int] = (),
+        keep: int | Iterable[int] = (),
+        release: int | Iterable[int] = (),
         pairs: int | None = None,
         must_link: Pairs = (),
         cannot_link: Pairs = (),
@@ -167,8 +174,8 @@ class TopicModel(Snapshot):
         options = growing.UpdateOptions(
             method,
             count_or_auto(new_topics, "new topics", 0),
-            list(keep),
-            list(release),
+            listed(keep),
+            listed(release),
             None if pairs is None else at_least(pairs, "pairs", 0),
             must_link,
             cannot_link,
@@ -184,7 +191,9 @@ class TopicModel(Snapshot):
                 )
                 if not documents:
                     raise SteadyTopicsError("The input is empty: it has no documents. Check how it was made.")
-            model = TopicModel(threads=self.threads)._use(self._file.private_copy()) if dry_run else self
+            model = (
+                TopicModel(threads=self.threads)._use(PrivateFile.copy_of(self._file)) if dry_run else self
+            )
             action = "retrain" if source is None else "update"
             return model._change(
                 action, partial(growing.updated, documents, replace(options, client=connected))
@@ -195,15 +204,16 @@ class TopicModel(Snapshot):
         """Take documents out. Earlier versions keep their text until you `prune`."""
         from steadytopics.model import growing, mending
 
-        listed = _listed(ids)
-        return self._change("remove", lambda version, _: mending.settled(*growing.removed(version, listed)))
+        return self._change(
+            "remove", lambda version, _: mending.settled(*growing.removed(version, strings(ids)))
+        )
 
     @threaded
     def move(self, ids: Iterable[str], topic: int) -> Changes:
         """Put documents in a topic, now and in every later update."""
         from steadytopics.model import mending
 
-        return self._change("move", lambda version, _: mending.moved(version, _listed(ids), topic))
+        return self._change("move", lambda version, _: mending.moved(version, strings(ids), topic))
 
     @threaded
     def link(self, must_link: Pairs = (), cannot_link: Pairs = ()) -> Changes:
@@ -217,7 +227,7 @@ class TopicModel(Snapshot):
         """Forget these documents' links and moves. They stay where they are, like any other document."""
         from steadytopics.model import mending
 
-        return self._change("unlink", lambda version, _: mending.unlinked(version, _listed(ids)))
+        return self._change("unlink", lambda version, _: mending.unlinked(version, strings(ids)))
 
     # Mending topics
 
@@ -246,7 +256,7 @@ class TopicModel(Snapshot):
         """Replace several topics with one, under a new id."""
         from steadytopics.model import mending
 
-        return self._change("merge", lambda version, _: mending.merged(version, list(topics)))
+        return self._change("merge", lambda version, _: mending.merged(version, listed(topics)))
 
     @threaded
     def split(self, topic: int, parts: int = 2) -> Changes:
@@ -272,7 +282,7 @@ class TopicModel(Snapshot):
 
         def seeded(version: Version, _: Transaction) -> Contents:
             return mending.seeded(
-                Contents.of(version), _listed(words), np.unique(version.rows_of(_listed(examples)))
+                Contents.of(version), strings(words), np.unique(version.rows_of(strings(examples)))
             )
 
         return self._change("add topic", seeded)
@@ -283,7 +293,7 @@ class TopicModel(Snapshot):
         from steadytopics.model import mending
 
         return self._change(
-            "add stop words", lambda version, _: mending.with_stop_words(version, _listed(words))
+            "add stop words", lambda version, _: mending.with_stop_words(version, strings(words))
         )
 
     # Versions
@@ -333,24 +343,38 @@ class TopicModel(Snapshot):
             reverted = Version(self._file, replace(wanted, number=present.number + 1, **counters))
             changes.retitle(self._read().catalog, reverted.catalog)
             changes.add_version(reverted, action=f"revert to {wanted.number}", summary={})
-        self._pinned = reverted
+        self._advance(reverted)
 
     def prune(self, keep: int = 1) -> int:
         """Drop all but the newest `keep` versions, and the text that only they had. Returns how many went."""
         with self._changing() as changes:
             dropped = changes.prune(at_least(keep, "the versions to keep", 1))
-        self._file.rows("VACUUM")
+        self._file.vacuum()
         self._use(self._file)
         return dropped
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_recent"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if version := self._pinned:
+            self._use(version.file)._pinned = version
+
     @property
-    def _file(self) -> ModelFile:
+    def _file(self) -> Database:
         return self._version.file
 
-    def _use(self, file: ModelFile) -> Self:
+    def _use(self, file: Database) -> Self:
         self._recent = lru_cache(3)(lambda name: Version(file, read_record(file, name)))
         self._pinned = self._recent(_present(file))
         return self
+
+    def _advance(self, version: Version) -> None:
+        """Threads finish in any order, and the last to get here may not have made the last version."""
+        self._pinned = version
+        while self._pinned.number != max(self._file.versions()):
+            self._pinned = self._recent(_present(self._file))
 
     def _read(self, number: int | None = None) -> Version:
         names = self._file.versions()
@@ -365,13 +389,18 @@ class TopicModel(Snapshot):
 
         return compare(before, after, related=related)
 
-    def _found(self, make: Callable[[Transaction], "Contents"]) -> Self:
+    def _found(self, documents: "Documents", make: Callable[[Transaction], "Contents"]) -> Self:
         from steadytopics.model.describing import described
         from steadytopics.store.contents import write
 
-        file = ModelFile.private()
-        with transaction(file) as changes:
-            first = write(changes, described(make(changes)), None)
+        is_open = self._pinned and isinstance(self._file, ModelFile)
+        file = self._file if is_open else PrivateFile.empty()
+        with self._changing() if is_open else transaction(file) as changes:
+            file.restrict(documents.access)
+            contents = make(changes)
+            first = write(
+                changes, described(contents.following(self._read().record) if is_open else contents), None
+            )
             changes.add_version(first)
         self._use(file)._pinned = first
         self._saved = {}
@@ -402,7 +431,7 @@ class TopicModel(Snapshot):
             result = after.memo(("changes since", before.number), lambda: self._measure(before, after))
             if contents:
                 changes.add_version(after, action=action, summary=result.figures())
-        self._pinned = after
+        self._advance(after)
         return result
 
     def _annotate(self, action: str, topic: int, edit: Callable[[Topic], Topic]) -> None:
@@ -415,16 +444,11 @@ class TopicModel(Snapshot):
             )
             after = Version(self._file, replace(before.record, number=before.number + 1, parts=parts))
             changes.add_version(after, action=action, summary={})
-        self._pinned = after
+        self._advance(after)
 
 
-def _present(file: ModelFile) -> str:
+def _present(file: Database) -> str:
     names = file.versions()
     if not names:
         raise file.damaged("it has no versions")
     return names[max(names)]
-
-
-def _listed(items: Iterable[Any]) -> list[str]:
-    """A lone string is one item, not its letters."""
-    return [str(items)] if isinstance(items, str | int) else [str(item) for item in items]

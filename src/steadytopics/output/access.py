@@ -6,14 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-_OWNER = 0o700
-
 
 @dataclass(frozen=True)
 class Access:
-    """The most that may be allowed: a POSIX mode's three bits for others, and for each input's group."""
+    """The most that may be allowed: each input's POSIX group and mode."""
 
-    limits: frozenset[tuple[int, int]] = frozenset()  # (group id, mode)
+    limits: frozenset[tuple[int, int]] = frozenset()
 
     @classmethod
     def of(cls, paths: Iterable[Path]) -> "Access":
@@ -26,13 +24,15 @@ class Access:
         return Access(self.limits | other.limits)
 
     def restrict(self, path: Path) -> bool:
-        """Take from `path` whatever is not allowed, and say whether there was any."""
+        """Close `path` to whoever cannot read an input, and say whether it had been open to them."""
         status = path.stat()
         mode = allowed = stat.S_IMODE(status.st_mode)
         for group, limit in self.limits:
-            others = limit & 0o7
+            if not limit & stat.S_IROTH:
+                allowed &= ~stat.S_IRWXO
             # To an input of another group, the members of this file's group are just others.
-            allowed &= _OWNER | (limit & 0o70 if group == status.st_gid else others << 3) | others
+            if not limit & (stat.S_IRGRP if group == status.st_gid else stat.S_IROTH):
+                allowed &= ~stat.S_IRWXG
         if allowed == mode or os.name != "posix":
             return False
         path.chmod(allowed)

@@ -1,18 +1,21 @@
 """Documents from any input: a catalog in memory, and texts that are streamed."""
 
 import io
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.output.access import Access
 from steadytopics.reading.catalog import Cataloguer
 from steadytopics.reading.fingerprints import fingerprint
 from steadytopics.reading.reading import Reading
-from steadytopics.reading.sources import tables_in
+from steadytopics.reading.sources import _are_paths, _listed_if_paths, tables_in
 from steadytopics.reading.spool import Spool
 
 __all__ = ["Documents", "Reading", "fingerprint", "read_documents"]
@@ -29,6 +32,7 @@ class Documents:
 
     catalog: pl.DataFrame
     reading: Reading
+    access: Access  # Who may read the files that they came from.
     _spool: Spool
     _spool_rows: np.ndarray
 
@@ -70,11 +74,18 @@ def read_documents(
     if reading.passage_words is None:
         reading = replace(reading, passage_words=remembered.passage_words)
     _check(reading)
+    source = _listed_if_paths(source) if isinstance(source, Iterator) else source
+    items = [Path(source)] if isinstance(source, str | os.PathLike) else source
+    paths = (
+        [Path(item).expanduser() for item in items]
+        if isinstance(items, list | tuple) and _are_paths(items)
+        else []
+    )
     cataloguer = Cataloguer(reading, remembered, ids_repeat)
     for table in tables_in(source, reading, remembered):
         cataloguer.add(table)
     catalog = cataloguer.finish()
-    return Documents(catalog, cataloguer.reading, cataloguer.spool, np.arange(len(catalog)))
+    return Documents(catalog, cataloguer.reading, Access.of(paths), cataloguer.spool, np.arange(len(catalog)))
 
 
 def _check(reading: Reading) -> None:

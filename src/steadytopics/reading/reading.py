@@ -22,6 +22,10 @@ class Reading:
     encoding: str | None = None
     passage_words: int | None = None
 
+    def __post_init__(self) -> None:
+        if isinstance(self.text, list | tuple):  # Several columns are one string from here on.
+            object.__setattr__(self, "text", ",".join(self.text) or None)
+
 
 @dataclass(frozen=True)
 class Table:

@@ -39,6 +39,15 @@ class Contents:
     def of(cls, version: Version) -> "Contents":
         return cls(**{name: getattr(version, name) for name in cls.__annotations__})
 
+    def following(self, earlier: Record) -> "Contents":
+        """A fresh fit, as the next version of a file that has used some numbers and topic ids."""
+        used, state = earlier.next_topic_id, self.state
+        return replace(
+            self,
+            record=replace(self.record, number=earlier.number),
+            state=replace(state, topic_ids=state.topic_ids + used, next_topic_id=state.next_topic_id + used),
+        )
+
     def as_version(self, version: Version) -> Version:
         """`version`, which has these contents, spared from reading them back."""
         vars(version).update(vars(self) | {"record": version.record, "labels": self.labels()})

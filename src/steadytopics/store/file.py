@@ -1,30 +1,29 @@
-"""The SQLite file: checked parts, version records, texts, and all-or-nothing changes.
+"""The SQLite database: checked parts, version records, texts, and all-or-nothing changes.
 
-docs/format.md describes the layout. Every operation opens its own connection, so a `ModelFile` can be
-shared by threads and survives a fork.
+docs/format.md describes the layout.
 """
 
-import os
-import secrets
-import shutil
+import re
 import sqlite3
-import tempfile
 import threading
-import weakref
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
-from pathlib import Path
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from pathlib import Path, PurePath
 
 import xxhash
 
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.output.access import Access
+from steadytopics.output.files import replacing
+from steadytopics.progress import log
 
 FORMAT = 2
 APPLICATION_ID = 0x53544F50
 WRITER_PATIENCE = 5  # Seconds to wait for another writer.
 READER_PATIENCE = 120  # Readers wait only while a change is being written out.
 
-_SCHEMA = f"""
+SCHEMA = f"""
 PRAGMA page_size = 16384;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
@@ -50,43 +49,35 @@ def part_name(data: bytes) -> str:
     return xxhash.xxh3_128_hexdigest(data)
 
 
-def _discard(folder: str, owner: int) -> None:
-    if os.getpid() == owner:  # A forked child must leave its parent's file alone.
-        shutil.rmtree(folder, ignore_errors=True)
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite takes no host in a URI. A Windows network path goes whole after an empty one."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
 
 
-class ModelFile:
-    def __init__(self, path: Path, *, copy_on_write: bool = False) -> None:
-        """With `copy_on_write`, the first change moves to a private copy and `path` stays as it is."""
-        self.path = path.absolute()
-        self.name = str(path)
-        self._copy_on_write = copy_on_write
-        self._private = False
+class Database(ABC):
+    """A model's versions, wherever they are kept. It can be shared by threads."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
         self._writing = threading.local()
 
-    @classmethod
-    def open(cls, path: Path, *, copy_on_write: bool = False) -> "ModelFile":
-        if not path.is_file():
-            raise SteadyTopicsError(f"There is no model at {path}. Check the path, or make one with fit.")
-        file = cls(path, copy_on_write=copy_on_write)
-        file._check()
-        return file
+    @property
+    @abstractmethod
+    def access(self) -> Access:
+        """Who may read a copy."""
 
-    @classmethod
-    def private(cls) -> "ModelFile":
-        """An empty file that lasts as long as this object."""
-        file = cls(Path("the model"))
-        file.path, file._private = file._private_path(), True
-        with file._connected("rwc") as connection:
-            connection.executescript(_SCHEMA)
-        return file
+    @abstractmethod
+    def restrict(self, access: Access) -> None:
+        """Be no more open than `access` from now on."""
 
-    def private_copy(self) -> "ModelFile":
-        """The same contents, for changes that this file will never see."""
-        copy = ModelFile(self.path, copy_on_write=True)
-        copy.name = self.name
-        copy._detach()
-        return copy
+    @abstractmethod
+    def _connected(self) -> AbstractContextManager[sqlite3.Connection]: ...
+
+    @abstractmethod
+    def _for_writing(self) -> AbstractContextManager[sqlite3.Connection]: ...
+
+    def _between_changes(self) -> AbstractContextManager[sqlite3.Connection]:
+        return self._connected()
 
     def damaged(self, detail: str) -> SteadyTopicsError:
         return _Unreadable(f"{self.name} is damaged ({detail}). Restore it from a copy, or fit again.")
@@ -115,84 +106,47 @@ class ModelFile:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction, which keeps other writers out from its start."""
-        self._detach()
-        with self._connected(patience=WRITER_PATIENCE) as connection:
-            connection.execute("PRAGMA cache_size = -262144")  # Readers go on until this fills.
-            connection.execute(f"PRAGMA synchronous = {'OFF' if self._private else 'FULL'}")
+        with self._for_writing() as connection, connection:
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute("BEGIN IMMEDIATE")
-            connection.execute(f"PRAGMA user_version = {FORMAT}")  # Fails now if the file is read-only.
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")  # Fails now if it is read-only.
             connection.execute(f"PRAGMA busy_timeout = {READER_PATIENCE * 1000}")
-            self._writing.connection = connection
+            self._writing.connection, earlier_changes = connection, connection.total_changes
             try:
                 yield connection
             finally:
                 self._writing.connection = None
-            connection.execute("COMMIT")
+            if connection.total_changes == earlier_changes:  # Leave the very bytes alone.
+                connection.rollback()
+
+    def vacuum(self) -> None:
+        with self._between_changes() as connection:
+            connection.execute("VACUUM")
+
+    def back_up(self, target: sqlite3.Connection) -> None:
+        with self._between_changes() as source:
+            source.backup(target)
 
     def copy_to(self, path: Path) -> None:
         """Replace whatever is at `path` in one step."""
         path = path.resolve()
-        draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
-        try:
-            self._back_up(ModelFile(draft), str(path))
+        with replacing(path, self.access) as draft:
+            with ModelFile(draft, str(path))._connected() as copy:
+                copy.execute("PRAGMA journal_mode = OFF")
+                self.back_up(copy)
             if path.exists():
-                shutil.copymode(path, draft)
                 # Taking the lock waits for a writer, and finishes off one that was killed.
-                with suppress(_Unreadable), ModelFile(path)._connected(patience=WRITER_PATIENCE) as old:
+                with suppress(_Unreadable), ModelFile(path)._for_writing() as old:
                     old.execute("BEGIN IMMEDIATE")
             Path(f"{path}-journal").unlink(missing_ok=True)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-
-    def _back_up(self, target: "ModelFile", name: str) -> None:
-        target.name = name
-        with self._connected() as source, target._connected("rwc") as destination:
-            destination.execute("PRAGMA journal_mode = OFF")
-            source.backup(destination)
-
-    def _detach(self) -> None:
-        if self._copy_on_write:
-            path = self._private_path()
-            self._back_up(ModelFile(path), self.name)
-            self.path, self._copy_on_write, self._private = path, False, True
-
-    def _private_path(self) -> Path:
-        folder = tempfile.mkdtemp(prefix="steadytopics-")
-        weakref.finalize(self, _discard, folder, os.getpid())
-        return Path(folder, "model.topics")
-
-    def _check(self) -> None:
-        [(application, version, pages, page_size)] = self.rows(
-            "SELECT * FROM pragma_application_id, pragma_user_version, pragma_page_count, pragma_page_size"
-        )
-        if application != APPLICATION_ID:
-            raise self._not_a_model()
-        if version > FORMAT:
-            raise SteadyTopicsError(
-                f"{self.name} has format {version}, and this release reads up to {FORMAT}. "
-                "Upgrade steadytopics."
-            )
-        if self.path.stat().st_size < pages * page_size:
-            raise self.damaged("it is cut short")
 
     def _not_a_model(self) -> SteadyTopicsError:
         return _Unreadable(f"{self.name} is not a steadytopics model. Give a file that fit has made.")
 
     @contextmanager
-    def _connected(self, mode: str = "rw", patience: int = READER_PATIENCE) -> Iterator[sqlite3.Connection]:
-        """SQLite reads a write-protected file even in mode rw, which lets readers undo a killed change."""
+    def _explaining(self) -> Iterator[None]:
         try:
-            connection = sqlite3.connect(
-                f"{self.path.as_uri()}?mode={mode}",
-                uri=True,
-                timeout=patience,
-                isolation_level=None,
-                check_same_thread=False,
-            )
-            with closing(connection):
-                yield connection
+            yield
         except sqlite3.Error as error:
             raise self._explained(error) from error
 
@@ -211,3 +165,65 @@ class ModelFile:
             case sqlite3.SQLITE_NOTADB:
                 return self._not_a_model()
         return self.damaged(str(error))
+
+
+class ModelFile(Database):
+    """Every operation opens its own connection, and so finds the file as it is now."""
+
+    def __init__(self, path: Path, name: str | None = None) -> None:
+        super().__init__(name or str(path))
+        self.path = path.absolute()
+
+    @classmethod
+    def open(cls, path: Path) -> "ModelFile":
+        if not path.is_file():
+            raise SteadyTopicsError(f"There is no model at {path}. Check the path, or make one with fit.")
+        file = cls(path)
+        file._check()
+        return file
+
+    @property
+    def access(self) -> Access:
+        return Access.of([self.path])
+
+    def restrict(self, access: Access) -> None:
+        try:
+            if access.restrict(self.path):
+                log.warning("%s is now closed to the accounts that cannot read the input.", self.name)
+        except OSError:
+            raise Unwritable(
+                f"{self.name} is open to accounts that cannot read the input, and you cannot close it. "
+                "Change the permissions of one or the other."
+            ) from None
+
+    def _check(self) -> None:
+        [(application, version, pages, page_size)] = self.rows(
+            "SELECT * FROM pragma_application_id, pragma_user_version, pragma_page_count, pragma_page_size"
+        )
+        if application != APPLICATION_ID:
+            raise self._not_a_model()
+        if version > FORMAT:
+            raise SteadyTopicsError(
+                f"{self.name} has format {version}, and this release reads up to {FORMAT}. "
+                "Upgrade steadytopics."
+            )
+        if self.path.stat().st_size < pages * page_size:
+            raise self.damaged("it is cut short")
+
+    @contextmanager
+    def _connected(self, patience: int = READER_PATIENCE) -> Iterator[sqlite3.Connection]:
+        """SQLite reads a write-protected file even in mode rw, which lets readers undo a killed change."""
+        uri = f"{sqlite_uri(self.path)}?mode=rw"
+        with self._explaining():
+            connection = sqlite3.connect(
+                uri, uri=True, timeout=patience, isolation_level=None, check_same_thread=False
+            )
+            with closing(connection):
+                yield connection
+
+    @contextmanager
+    def _for_writing(self) -> Iterator[sqlite3.Connection]:
+        with self._connected(WRITER_PATIENCE) as connection:
+            connection.execute("PRAGMA cache_size = -262144")  # Readers go on until this fills.
+            connection.execute("PRAGMA synchronous = FULL")
+            yield connection

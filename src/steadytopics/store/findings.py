@@ -4,17 +4,17 @@ import polars as pl
 
 from steadytopics.progress import log
 from steadytopics.store.codecs import pack_frame, unpack_frame
-from steadytopics.store.file import ModelFile, Unwritable
+from steadytopics.store.file import Database, Unwritable
 from steadytopics.store.transaction import transaction
 from steadytopics.store.version import decoded
 
 
-def recall(file: ModelFile, name: str) -> pl.DataFrame | None:
+def recall(file: Database, name: str) -> pl.DataFrame | None:
     found = file.rows("SELECT part FROM findings WHERE name = ?", name)
     return decoded(file, found[0][0], unpack_frame) if found else None
 
 
-def remember(file: ModelFile, name: str, finding: pl.DataFrame) -> None:
+def remember(file: Database, name: str, finding: pl.DataFrame) -> None:
     """The result is still good if it cannot be kept, so a read-only file is no error."""
     try:
         with transaction(file) as changes:

@@ -13,16 +13,22 @@ import numpy as np
 import polars as pl
 
 from steadytopics.store.codecs import pack_json
-from steadytopics.store.file import ModelFile, part_name
+from steadytopics.store.file import FORMAT, Database, part_name
 from steadytopics.store.version import Version, read_record
 
 
 class Transaction:
     """Whatever is written here appears together when the transaction ends, or not at all."""
 
-    def __init__(self, file: ModelFile, connection: sqlite3.Connection, indexer: ThreadPoolExecutor) -> None:
+    def __init__(self, file: Database, connection: sqlite3.Connection, indexer: ThreadPoolExecutor) -> None:
         self.file, self._connection, self._indexer = file, connection, indexer
         self._indexing: Future[Any] | None = None
+
+    @property
+    def next_key(self) -> int:
+        """The first key that no document has had."""
+        names = list(self.file.versions().values())
+        return read_record(self.file, names[-1]).next_key if names else 0
 
     def put(self, data: bytes) -> str:
         name = part_name(data)
@@ -51,6 +57,7 @@ class Transaction:
         version.record = replace(
             version.record, created=datetime.now(UTC).isoformat(timespec="seconds"), **fields
         )
+        self._execute(f"PRAGMA user_version = {FORMAT}")
         self._execute(
             "INSERT INTO versions VALUES (?, ?)", version.number, self.put(pack_json(asdict(version.record)))
         )
@@ -93,14 +100,18 @@ class Transaction:
         if self._indexing:
             self._indexing.result()
 
+    def stop_indexing(self) -> None:
+        if self._indexing and not self._indexing.done():
+            self._connection.interrupt()
+
 
 @contextmanager
-def transaction(file: ModelFile) -> Iterator[Transaction]:
+def transaction(file: Database) -> Iterator[Transaction]:
     with file.writing() as connection, ThreadPoolExecutor(1) as indexer:
         changes = Transaction(file, connection, indexer)
         try:
             yield changes
             changes.finish_indexing()
         except BaseException:
-            connection.interrupt()  # Or Ctrl-C would wait for the index.
+            changes.stop_indexing()  # Or Ctrl-C would wait for it.
             raise

@@ -10,10 +10,12 @@ import numpy as np
 import polars as pl
 
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.output.access import Access
 from steadytopics.reading.fingerprints import stored_fingerprint
 from steadytopics.store.codecs import unpack_frame, unpack_json
-from steadytopics.store.file import ModelFile
+from steadytopics.store.file import Database
 from steadytopics.store.format_1 import with_id_parts
+from steadytopics.store.private import PrivateFile
 from steadytopics.store.records import Parts, Record, Requests, Topic
 
 if TYPE_CHECKING:  # Commands that only read must not pay for these imports.
@@ -25,7 +27,7 @@ Value = TypeVar("Value")
 _TEXT_BATCH = 1000
 
 
-def decoded(file: ModelFile, name: str, decode: Callable[[bytes], Value]) -> Value:
+def decoded(file: Database, name: str, decode: Callable[[bytes], Value]) -> Value:
     data = file.part(name)
     try:
         return decode(data)
@@ -33,7 +35,7 @@ def decoded(file: ModelFile, name: str, decode: Callable[[bytes], Value]) -> Val
         raise file.damaged("a part cannot be read") from error
 
 
-def read_record(file: ModelFile, name: str) -> Record:
+def read_record(file: Database, name: str) -> Record:
     def decode(data: bytes) -> Record:
         fields = unpack_json(data)
         return Record(**fields | {"parts": Parts(**fields["parts"])})
@@ -41,13 +43,22 @@ def read_record(file: ModelFile, name: str) -> Record:
     return decoded(file, name, decode)
 
 
+def _restored(name: str, access: Access, content: bytes, record: Record) -> "Version":
+    return Version(PrivateFile.from_bytes(name, access, content), record)
+
+
 class Version:
     """Documents are numbered by *row* within a version, and by a *key* that is the same in all of them."""
 
-    def __init__(self, file: ModelFile, record: Record) -> None:
+    def __init__(self, file: Database, record: Record) -> None:
         self.file, self.record, self.number = file, record, record.number
         self._memo: dict[Any, Any] = {}
         self._locks: dict[Any, RLock] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy or a pickle has a database of its own, and needs no file."""
+        copy = self.file if isinstance(self.file, PrivateFile) else PrivateFile.copy_of(self.file)
+        return _restored, (copy.name, copy.access, copy.to_bytes(), self.record)
 
     def memo(self, name: Any, compute: Callable[[], Value]) -> Value:
         """Something derived from this version, computed once however many threads ask."""
@@ -157,6 +168,9 @@ class Version:
             if [isinstance(t, str) and stored_fingerprint(t) for t in texts] != batch[
                 "fingerprint"
             ].to_list():
+                self.file.part(
+                    self.record.parts.labels
+                )  # If this has gone too, the file was replaced or pruned.
                 raise self.file.damaged("a text fails its checksum")
             yield texts  # type: ignore[misc]
 
