@@ -175,6 +175,15 @@ def test_only_an_uploads_latest_preview_can_be_applied(site, news_path):
     assert len(site.model.topics()) == 4
 
 
+def test_removed_documents_come_back_only_if_the_box_is_ticked(site, news_path):
+    site.model.update(news_path)
+    site.model.remove(["garden-1-0"])
+    assert site.upload(news_path).texts(".choice") == ["Restore removed documents"]
+    assert "“Restore removed documents” brings them back" in previewed(site, news_path).texts(".notice")[0]
+    site.post(**applying(previewed(site, news_path, restore="true")))
+    assert site.model.document_count == 240
+
+
 def test_only_the_newest_uploads_are_kept(site, news_path):
     oldest = site.upload(news_path)
     [[stored]] = [upload.paths for upload in site.workspace.uploads.waiting()]
@@ -214,6 +223,7 @@ def test_a_first_model_is_private_and_replaces_no_file(open_site, hobbies_path, 
     assert site.post(f"{page.path}/fit", topics=2, file_name="mine").texts("h1") == [
         "2 topics in 80 documents"
     ]
+    assert hobbies_path.with_stem("mine").stat().st_mode & 0o077 == 0
     assert hobbies_path.read_bytes() == before
     assert "made meanwhile" in site.post(f"{other.path}/fit").texts("[role=alert]")[0]
 

@@ -166,6 +166,18 @@ def test_two_topics_of_a_mixture_differ_in_colour(page_of):
     assert [colours(f".prose [data-topic='{id}']") for id in twins] == keys
 
 
+def test_passages_link_to_their_neighbours(page_of):
+    rows = [{"id": "long", "text": "tulip rose soil " * 120}, {"id": "long#99", "text": "tulip rose"}]
+    page = page_of(TopicModel(2).fit([*articles("garden music"), *rows], passage_words=30))
+    page.goto("/document?id=long%239")
+    page.get_by_role("link", name="Next passage").click()
+    expect(page.locator("h1, .pager span")).to_have_text(["Document long#10", "10 of 12"])
+    page.get_by_role("link", name="Previous passage").click()
+    expect(page).to_have_url("/document?id=long%239")
+    page.goto("/document?id=long%2399")
+    expect(page.locator(".pager")).to_have_count(0)
+
+
 def test_next_keeps_the_pages_controls(page):
     page.goto("/topics/0")
     page.get_by_role("slider").press("End")

@@ -5,6 +5,7 @@ from planted import SUBJECTS, articles, labels_by_id, topic_of
 
 from steadytopics import TopicModel
 from steadytopics.explorer import prose
+from steadytopics.model.appearance import PALETTE, distinct_colour_numbers
 
 
 def listed_ids(page):
@@ -131,6 +132,12 @@ def test_pasted_text_is_read_without_changing_the_model(site):
 def test_a_pasted_text_may_be_megabytes_long(site):
     page = site.post("/try", text="tulip rose " * 10_000 + "violin chord piano " * 60_000)
     assert page.values("#label a", "href") == [f"/topics/{topic_of(site.model, 'music')}"]
+
+
+def test_topics_keep_their_colours_in_a_mixture_unless_they_look_alike():
+    assert distinct_colour_numbers([0, 1, 2]) == {0: 0, 1: 1, 2: 2}
+    assert distinct_colour_numbers([3, 11])[11] != 11  # Two purples.
+    assert len(set(distinct_colour_numbers(range(0, 7 * len(PALETTE), len(PALETTE))).values())) == 7
 
 
 def test_changes_compare_any_two_versions(site, news_path):

@@ -1,5 +1,6 @@
 """The commands, the report and what a notebook shows."""
 
+import os
 import re
 import signal
 import subprocess
@@ -35,6 +36,24 @@ def test_explore_serves_until_interrupted(hobbies_path):
         finally:
             process.send_signal(signal.SIGINT)
         assert (process.communicate()[1], process.returncode) == ("", 0)
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_stopped_explorer_leaves_no_upload_or_model_behind(hobbies_path, news_path, tmp_path, name):
+    (temporary := tmp_path / "temporary").mkdir()
+    command = [sys.executable, "-m", "steadytopics", "explore", hobbies_path, "--no-browser", "--port", "0"]
+    settings = os.environ | {"TMPDIR": str(temporary)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=settings) as process:
+        try:
+            [(root, token)] = re.findall(r"(http:\S+)/\?token=(\w+)", process.stderr.readline())
+            with httpx.Client(base_url=root, params={"token": token}, timeout=60, trust_env=False) as client:
+                sent = client.post("/uploads", files={"files": (news_path.name, news_path.read_bytes())})
+                assert client.post(f"{sent.headers['location']}/preview").is_redirect
+            assert list(temporary.rglob(news_path.name))
+        finally:
+            process.send_signal(getattr(signal, name))
+        assert "Traceback" not in process.communicate()[1]
+    assert not list(temporary.iterdir())
 
 
 def test_a_report_has_topics_documents_and_changes_and_needs_nothing_else(

@@ -33,7 +33,8 @@ def first_rows(paths: Sequence[Path], asked: Reading, remembered: Reading) -> Fi
 
     found = FirstRows()
     try:
-        read_documents([], asked)  # Refuses settings that no input could meet.
+        # Refuses settings that no input could meet.
+        read_documents([""], Reading(encoding=asked.encoding, passage_words=asked.passage_words))
         with closing(tables_in(paths, asked, remembered)) as tables:  # type: ignore[type-var]
             for table in tables:
                 if sample := list(islice(table.records, SAMPLE_RECORDS)):

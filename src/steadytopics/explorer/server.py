@@ -1,6 +1,7 @@
 """Serving a model to this machine's browser."""
 
 import os
+import signal
 import socket
 import sys
 from collections.abc import Callable
@@ -56,6 +57,9 @@ def serve(workspace: Workspace, port: int | None, announce: Callable[[str, str],
     """
     # An update gives up Python's lock at every array operation, and waits this long to get it back.
     sys.setswitchinterval(0.0002)
+    # Closing the terminal is to end the command, and Uvicorn winds down in good order only on SIGTERM.
+    if hasattr(signal, "SIGHUP") and callable(signal.getsignal(signal.SIGHUP)):
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     tokens = Tokens()
     with closing(workspace), listening(port) as listener, suppress(KeyboardInterrupt):
         announce(address(listener, tokens.lasting), address(listener, tokens.single_use))

@@ -44,6 +44,13 @@ class View:
             for row, text in zip(documents.to_dicts(), texts, strict=True)
         ]
 
+    def passages_around(self, id: str) -> list[str]:
+        """The ids of all passages of the document that `id` was cut from, if it was, in order."""
+        catalog = self.stored.catalog
+        parent = catalog["parent"][int(self.stored.rows_of([id])[0])]
+        ids = [] if parent is None else catalog.filter(parent=parent)["id"].to_list()
+        return sorted(ids, key=lambda passage: int(passage.rpartition("#")[2]))
+
     @cached_property
     def representatives(self) -> dict[int, list[Row]]:
         best = self.snapshot.representatives().group_by("topic", maintain_order=True).head(REPRESENTATIVES)

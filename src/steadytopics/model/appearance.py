@@ -1,7 +1,7 @@
 """How a topic looks, in the explorer and in figures alike: its colour, and its cell on the map."""
 
 from collections.abc import Iterable
-from math import dist, sqrt
+from math import dist, inf, sqrt
 
 # Hues a golden angle apart, so that topics with nearby ids are easy to tell apart.
 PALETTE = (
@@ -10,6 +10,7 @@ PALETTE = (
     *("#b65a63", "#2da75f", "#a494f6", "#be7e31", "#0a9eab", "#e07fbc", "#7f9336"),
 )
 NO_COLOUR = "#8b8d93"
+_LEAST_GAP = 60  # In red, green and blue. Nearer colours look the same as pale tints behind words.
 _RADIUS = 1 / sqrt(3)
 # Around a cell's centre, in the units of a topic's `x` and `y`.
 CELL_CORNERS = (
@@ -26,19 +27,17 @@ def colour_number(topic: int) -> int:
 def distinct_colour_numbers(topics: Iterable[int]) -> dict[int, int]:
     """For topics that only colour tells apart, the most important first.
 
-    A topic whose own colour is taken borrows the one least like those in use.
+    A topic whose own colour is too like an earlier one's borrows the one least like those in use.
     """
-    listed, owners = list(topics), dict[int, int]()
-    for topic in listed:
-        owners.setdefault(colour_number(topic), topic)
-    numbers = {topic: number for number, topic in owners.items()}
+    numbers: dict[int, int] = {}
 
     def clearance(number: int) -> float:
-        return min(dist(channels(PALETTE[number]), channels(PALETTE[used])) for used in numbers.values())
+        gaps = (dist(channels(PALETTE[number]), channels(PALETTE[used])) for used in numbers.values())
+        return min(gaps, default=inf)
 
-    for topic in listed:
-        if topic not in numbers:
-            numbers[topic] = max(range(len(PALETTE)), key=lambda n: (clearance(n), n == colour_number(topic)))
+    for topic in topics:
+        own = colour_number(topic)
+        numbers[topic] = own if clearance(own) >= _LEAST_GAP else max(range(len(PALETTE)), key=clearance)
     return numbers
 
 

@@ -27,6 +27,7 @@ def document(visit: Visit, id: str) -> Response:
             document=row,
             untitled=prose.is_opening(row["title"], explained["text"]),
             metadata=json.loads(row["metadata"] or "{}"),
+            passages=visit.view.passages_around(id),
             moved=id in visit.view.stored.requests.moves,
             **explained,
         )

@@ -22,7 +22,9 @@ def try_update(visit: Visit, name: str) -> Response:
     upload, fields = visit.workspace.uploads.get(name), sent_fields(visit.form)
     choices = Choices.model_validate(fields)
     answers = {option: fields[option] for option in upload.questions if option in fields}
-    options: dict[str, Any] = choices.reading() | answers | {"new_topics": choices.new_topics}
+    options: dict[str, Any] = (
+        choices.reading() | answers | choices.model_dump(include={"new_topics", "restore"})
+    )
 
     def work() -> Result:
         try:

@@ -33,6 +33,7 @@ class Choices(BaseModel):
     language: str = ""
     topics: OptionalNumber = None
     new_topics: OptionalNumber = None
+    restore: bool = False
     file_name: str = ""
 
     def reading(self) -> dict[str, Any]:

@@ -57,8 +57,9 @@ function walkByArrows(map) {
 
 function withFields(address, form) {
   const result = new URL(address);
-  for (const field of all("[name]:not([type=hidden], [type=radio]:not(:checked))", form)) {
-    result.searchParams.set(field.name, field.value);
+  const values = new FormData(form);
+  for (const { name } of all("[name]:not([type=hidden])", form)) {
+    values.has(name) ? result.searchParams.set(name, values.get(name)) : result.searchParams.delete(name);
   }
   return result;
 }
