@@ -130,6 +130,7 @@ def test_ticks_last_through_pages_and_enter_moves_nothing(page, hobbies):
 def test_a_moved_document_says_so_and_can_be_released(page, hobbies):
     page.goto("/document?id=music-0-1")
     expect(button(page, "Release it")).to_have_count(0)
+    page.get_by_label("Belongs elsewhere?").select_option(index=1)
     press(page, "Move it there")
     expect(page.locator("#label .tag")).to_have_text("moved here")
     press(page, "Release it")

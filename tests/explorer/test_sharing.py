@@ -123,6 +123,14 @@ def test_figures_plot_the_models_own_numbers(hobbies, chosen):
     assert list(chosen.plot.topic_counts().data[0].y) == chosen.topic_counts()["score"].to_list()
 
 
+def test_a_figure_of_flows_starts_from_the_earlier_names(hobbies):
+    garden, music = (topic_of(hobbies, subject) for subject in ("garden", "music"))
+    hobbies.rename(garden, "Earlier")
+    hobbies.move(["garden-0-1"], music)
+    hobbies.rename(garden, "Later")
+    assert hobbies.plot.flows(hobbies.diff(2)).data[0].node.label[0] == f"{garden} Earlier"
+
+
 def test_a_figure_with_nothing_to_plot_says_why(hobbies, chosen):
     with pytest.raises(SteadyTopicsError, match="No document has a date"):
         chosen.plot.trends()

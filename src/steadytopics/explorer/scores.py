@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 _FINDING = "scores"
 
 
-def keep(version: Version, evaluation: "Evaluation") -> None:
+def keep(version: Version, evaluation: "Evaluation") -> pl.DataFrame:
     """Figures only, so that names are always the present ones."""
     figures = evaluation.topics.drop("name", "documents", "flags")
     labelled = figures.with_columns(version=version.number, summary=pl.lit(str(evaluation)))
     remember(version.file, _FINDING, labelled)
+    return labelled
 
 
 def recalled(version: Version) -> pl.DataFrame | None:

@@ -82,13 +82,17 @@ class Figures:
 
     def flows(self, changes: Changes) -> Figure:
         """The largest moves of documents between topics in `changes`, from `update` or `diff`."""
-        flows, labels = changes.flows.head(FLOWS), _labels(changes.topics)
+        flows, later = changes.flows.head(FLOWS), _labels(changes.topics)
+        labels = {"from": dict(later), "to": later}
+        for topic in flows["from"].unique():
+            then = self._snapshot.topic_history(topic).filter(version=changes.before)
+            labels["from"] |= _labels(then.with_columns(id=topic))
         nodes = [
             (side, topic) for side in ("from", "to") for topic in flows[side].unique(maintain_order=True)
         ]
         sankey = Sankey(
             node={
-                "label": [labels.get(topic, "unassigned") for _, topic in nodes],
+                "label": [labels[side].get(topic, "unassigned") for side, topic in nodes],
                 "color": [colour(topic) for _, topic in nodes],
                 "line_width": 0,
             },

@@ -26,7 +26,8 @@ def mend(visit: Visit) -> Response:
 @router.post("/evaluate")
 def evaluate(visit: Visit) -> Response:
     def work() -> Result:
-        scores.keep(visit.view.stored, visit.snapshot.evaluate())
+        # A read-only file keeps nothing, but then this view lasts.
+        visit.view.scores = scores.keep(visit.view.stored, visit.snapshot.evaluate())
         return Result("/mend")
 
     return visit.start("Measure the topics", work)
