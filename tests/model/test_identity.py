@@ -58,6 +58,8 @@ def test_ids_that_start_again_get_a_question_and_the_answer_is_remembered():
     assert counts(model.update(edited)) == (0, 1, 0, 0)
     assert contents(model)["5~2"] == edited[5]
     assert model.remove("5").removed == 1
+    with pytest.raises(SteadyTopicsError, match="no document '5'"):
+        model.remove("5")
 
 
 def test_a_template_does_not_make_other_texts_edits():
@@ -226,6 +228,13 @@ def test_a_removed_document_stays_out_unless_asked_for(columns, caplog):
         assert model.update(month(2, *columns), dry_run=True).added == 38
     assert model.update(rows, restore=True).added == 2
     assert not model._version.requests.removed
+
+
+def test_a_removed_document_stays_out_under_a_new_id():
+    model = TopicModel(4).fit(month(1, "id"))
+    model.remove("3")
+    again = [row | {"id": f"T{n}"} for n, row in enumerate(month(1))]
+    assert model.update(again, known_texts="skip").added == model.update(again).added == 0
 
 
 def test_a_replaced_document_counts_as_kept_or_moved(hobbies, hobbies_path):

@@ -147,11 +147,3 @@ def _form(format: Format | None, path: Path | None) -> str:
     if format and format != FORMS[suffix]:
         raise SteadyTopicsError(f"A {suffix} file cannot hold --format {format}. Leave --format out.")
     return FORMS[suffix]
-
-
-def check_output(path: Path) -> None:
-    OutputFile(path).check()
-
-
-def write(page: str, path: Path) -> None:
-    OutputFile(path).write(as_lines(page), marked("<title>Topics of "))

@@ -51,10 +51,8 @@ def arrivals(version: Version, documents: Documents, answers: Answers, restore: 
     removed |= removed_passages
     if not restore:
         fresh = fresh.filter(~pl.col("id").is_in([passage.id for passage in removed_passages]))
-    _announce(same.select(WHOLE_ID).n_unique(), len(removed), restore)
-
-    if twice := fresh["fingerprint"].is_in(catalog["fingerprint"].implode()).sum():
-        log.info("Added as separate, though the model has the same text: %s.", some(int(twice), "document"))
+    copies = fresh["fingerprint"].is_in(catalog["fingerprint"].implode()).sum()
+    _announce(same.select(WHOLE_ID).n_unique(), int(copies), 0 if restore else len(removed))
 
     replaced = np.setdiff1d(earlier, same["stored"].to_numpy())
     _refuse_taken_ids(fresh["id"], catalog["id"][np.setdiff1d(np.arange(len(catalog)), replaced)])
@@ -172,10 +170,12 @@ def _overwritten(catalog: pl.DataFrame, rows: pl.Series, values: pl.DataFrame) -
     return catalog.with_columns(catalog[column.name].clone().scatter(rows, column) for column in changed)
 
 
-def _announce(known: int, removed: int, restore: bool) -> None:
+def _announce(known: int, copies: int, left_out: int) -> None:
     if known:
         log.info("Already in the model: %s.", some(known, "document"))
-    if removed and not restore:
+    if copies:
+        log.info("Added as separate, though the model has the same text: %s.", some(copies, "document"))
+    if left_out:
         log.warning(
-            "Left out %s that had been removed. --restore brings them back.", some(removed, "document")
+            "Left out %s that had been removed. --restore brings them back.", some(left_out, "document")
         )

@@ -20,7 +20,7 @@ from steadytopics.store.version import Version
 Texts = Callable[[np.ndarray], Iterable[Iterable[str]]]  # The texts of some rows, in batches.
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Document:
     id: str  # Unique in its catalog. Repeats end in ~2, ~3 and so on.
     origin: str  # The input's own id or, if it had none, the one made from the text.
@@ -30,6 +30,7 @@ class Document:
     metadata: str | None
     size: int  # In bytes. It is known only for an input.
     rows: list[int]
+    _cells: dict[str, str] | None = None
 
     @property
     def named(self) -> bool:
@@ -40,9 +41,11 @@ class Document:
         """An id that is made from the text stands for it already, however it is cut into passages."""
         return (self.origin, self.text) if self.named else self.origin
 
-    @cached_property
+    @property
     def cells(self) -> dict[str, str]:
-        return comparable(orjson.loads(self.metadata or "{}"))
+        if self._cells is None:
+            self._cells = comparable(orjson.loads(self.metadata or "{}"))
+        return self._cells
 
     def cell(self, name: str) -> str:
         return self.cells.get(name, "")
@@ -59,12 +62,20 @@ class Collection:
     def __init__(self, catalog: pl.DataFrame, texts: Texts, named_by_file: bool = False) -> None:
         self._texts, self.named_by_file = texts, named_by_file
         rows = catalog.with_columns(id=WHOLE_ID, origin=ORIGIN).with_row_index("rows")
-        self._wholes = rows.group_by("id").agg(
-            pl.col("origin", "given_id").first(),
-            pl.col("fingerprint").sum().alias("text"),
-            pl.col("date", "metadata").first(),
-            pl.col("size").sum(),
-            "rows",
+        columns = "id", "origin", "given_id", "fingerprint", "date", "metadata", "size", "rows"
+        is_passage = pl.col("parent").is_not_null()
+        joined = (
+            rows.filter(is_passage)
+            .group_by("id")
+            .agg(
+                pl.col("origin", "given_id", "date", "metadata").first(),
+                pl.col("fingerprint", "size").sum(),
+                "rows",
+            )
+        )
+        uncut = rows.filter(~is_passage).with_columns(pl.concat_list("rows"))
+        self._wholes = pl.concat([uncut.select(columns), joined.select(columns)]).rename(
+            {"fingerprint": "text"}
         )
 
     @classmethod
@@ -78,7 +89,7 @@ class Collection:
 
     @classmethod
     def stored(cls, version: Version, catalog: pl.DataFrame) -> "Collection":
-        return cls(catalog.with_columns(size=0), version.texts)
+        return cls(catalog.with_columns(size=pl.lit(0, pl.UInt32)), version.texts)
 
     def __len__(self) -> int:
         return len(self._wholes)

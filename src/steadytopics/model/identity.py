@@ -87,11 +87,12 @@ def removed_among(given: Collection, known: Pairs, answers: Answers, removals: R
     by_id = [document for document in new if document.named and answers.known_ids != "add"]
     suspects = removals.by_content(_without(new, by_id))
     repeats = bool(known) or len(suspects) == len(given)
-    return removals.by_id(by_id) | {
+    found = removals.by_id(by_id) | {
         document: place
         for document, place in suspects.items()
         if repeats or document.date or document.size >= TELLING_BYTES
     }
+    return removals.with_renamed(found, _telling(new, TEXT)) if known else found
 
 
 # Rows with ids
@@ -185,7 +186,8 @@ def _by_content(
 
     # A column that tells rows apart must agree, unless the telling texts show that it can change.
     marks = _distinguishing_columns(given, everything)
-    marks = [name for name in marks if all(new.cell(name) == old.cell(name) for new, old in pairs.items())]
+    changed = [(new, old) for new, old in pairs.items() if new.metadata != old.metadata]
+    marks = [name for name in marks if all(new.cell(name) == old.cell(name) for new, old in changed)]
     pairs |= _closest(
         _without(given, pairs),
         _without(stored, pairs.values()),

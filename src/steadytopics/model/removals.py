@@ -1,10 +1,10 @@
 """Removed documents: which rows go, and knowing them again so that a later export does not bring them back.
 
-All that stays of one is a trace of three hashes: of its id, of its content and date, and of its whole row.
+All that stays of one is a trace of hashes: of its id, its content, its whole row, and its text under any id.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 import xxhash
@@ -17,7 +17,7 @@ from steadytopics.store.version import Version
 
 Trace = list[int]
 Found = dict[Document, int]  # From a document to the place of its trace.
-_ID, _CONTENT, _ROW = range(3)
+_ID, _CONTENT, _ROW, _TEXT = range(4)
 
 
 def named(version: Version, ids: Sequence[str]) -> list[Document]:
@@ -26,25 +26,28 @@ def named(version: Version, ids: Sequence[str]) -> list[Document]:
     origins = {plain_number(id) for id in wanted}
     near = stored.where(pl.col("id").is_in(wanted) | pl.col("origin").is_in(origins))
     documents = [document for document in near if document.id in wanted]
-    # Where an input's id is no longer the model's, as after a re-export, it still finds its document.
-    lacking = origins - {plain_number(document.id) for document in documents}
-    documents += {d.origin: d for d in reversed(near) if d.named and d.origin in lacking}.values()
-    contents = {document.content for document in documents if document.named and document.origin in origins}
-    documents = list(
-        dict.fromkeys(documents + [document for document in near if document.content in contents])
-    )
-    found = {name for document in documents for name in (document.id, document.origin)}
-    others = sorted(id for id in wanted if not found & {id, plain_number(id)})
-    documents += passages(version.catalog, version.rows_of(others).tolist())
+    if not version.record.ids_repeat:  # The id from a re-export finds its document too.
+        lacking = origins - {plain_number(document.id) for document in documents}
+        documents += [document for document in near if document.origin in lacking and document.named]
+    repeated = {document.content for document in documents if document.named and document.origin in origins}
+    documents += [document for document in near if document.content in repeated]
 
-    has_their_text = pl.col("text").is_in(
-        pl.Series([gone.text for gone in documents], dtype=pl.UInt64).implode()
+    found = {name for document in documents for name in (document.id, document.origin)}
+    others = sorted(id for id in wanted if found.isdisjoint({id, plain_number(id)}))
+    documents = [*dict.fromkeys(documents), *passages(version.catalog, version.rows_of(others).tolist())]
+    _warn_of_copies(stored, documents)
+    return documents
+
+
+def _warn_of_copies(stored: Collection, gone: list[Document]) -> None:
+    texts, ids = (
+        pl.Series([document.text for document in gone], dtype=pl.UInt64),
+        [document.id for document in gone],
     )
-    if copies := stored.where(has_their_text & ~pl.col("id").is_in([gone.id for gone in documents])):
+    if copies := stored.where(pl.col("text").is_in(texts.implode()) & ~pl.col("id").is_in(ids)):
         log.warning(
             "The same text stays in %s, such as %r.", some(len(copies), "other document"), copies[0].id
         )
-    return documents
 
 
 def passages(catalog: pl.DataFrame, rows: list[int]) -> list[Document]:
@@ -58,7 +61,8 @@ def passages(catalog: pl.DataFrame, rows: list[int]) -> list[Document]:
 
 def trace(document: Document) -> Trace:
     content = document.content, document.date
-    return [_hash(document.origin), _hash(content), _hash((content, sorted(document.cells.items())))]
+    row = content, sorted(document.cells.items())
+    return [_hash(document.origin), _hash(content), _hash(row), _hash((document.text, document.date))]
 
 
 def _hash(value: object) -> int:
@@ -78,8 +82,15 @@ class Removals:
 
     def by_content(self, documents: Sequence[Document]) -> Found:
         """One document for each trace, and if several have its text, the one with the same row."""
-        suspects, found = {document: trace(document) for document in self.by_id(documents)}, Found()
-        for level in (_ROW, _CONTENT) if suspects else ():
+        return self._one_each(self.by_id(documents), (_ROW, _CONTENT), {})
+
+    def with_renamed(self, found: Found, documents: Sequence[Document]) -> Found:
+        """`found`, and those of `documents` that have the text and date of another trace."""
+        return self._one_each(documents if len(found) < len(self._traces) else (), (_TEXT,), found)
+
+    def _one_each(self, documents: Iterable[Document], levels: Sequence[int], found: Found) -> Found:
+        suspects, found = {document: trace(document) for document in documents}, dict(found)
+        for level in levels if suspects else ():
             free, used = defaultdict(list), set(found.values())
             for place, removed in enumerate(self._traces):
                 if place not in used:

@@ -20,6 +20,7 @@ from steadytopics.model.differences import recorded
 from steadytopics.model.scheduling import on_cluster
 from steadytopics.model.settings import DEFAULT_SEED, Settings, at_least, count_or_auto
 from steadytopics.model.snapshot import Snapshot, threaded
+from steadytopics.output.access import Access
 from steadytopics.reading.reading import Reading
 from steadytopics.store.codecs import pack_json
 from steadytopics.store.file import Database, ModelFile
@@ -106,6 +107,7 @@ class TopicModel(Snapshot):
         if source is not None:
             foreign = replace(foreign, document_topic=None, left_out=())
         documents = read_documents(records if source is None else source, Reading(**reading))
+        documents = replace(documents, access=documents.access & Access.of([Path(state)]))
         return self._found(documents, partial(founding.adopted, documents, self._settings, foreign))
 
     @classmethod

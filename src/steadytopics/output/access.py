@@ -16,6 +16,7 @@ class Access:
     @classmethod
     def of(cls, paths: Iterable[Path]) -> "Access":
         """What these files, and the files in these folders, allow. A pipe's mode says nothing of its text."""
+        paths = [Path("/dev/stdin") if str(path) == "-" else path.expanduser() for path in paths]
         inside = (found for path in paths for found in (path, *(path.rglob("*") if path.is_dir() else ())))
         statuses = (path.stat() for path in inside if path.is_file() or path.is_dir())
         return cls(frozenset((status.st_gid, stat.S_IMODE(status.st_mode)) for status in statuses))

@@ -121,11 +121,10 @@ def as_table(table: "pl.DataFrame", width: int | None = None) -> str:
 
 def _cell(name: str, value: Any) -> str:
     if isinstance(value, float):
-        return (
-            f"{value:.1%}"
-            if name in ("share", "document_stability")
-            else f"{value:.{0 if value >= 100 else 3}f}"
-        )
+        if name == "document_stability":  # Rounded down, so that 100% means all.
+            value = int(value * 1000 + 1e-9) / 1000
+        is_share = name in ("share", "document_stability")
+        return f"{value:.1%}" if is_share else f"{value:.{0 if value >= 100 else 3}f}"
     text = ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
     return " ".join(harmless(text).split())
 

@@ -76,11 +76,7 @@ def read_documents(
     _check(reading)
     source = _listed_if_paths(source) if isinstance(source, Iterator) else source
     items = [Path(source)] if isinstance(source, str | os.PathLike) else source
-    paths = (
-        [Path(item).expanduser() for item in items]
-        if isinstance(items, list | tuple) and _are_paths(items)
-        else []
-    )
+    paths = [Path(item) for item in items] if isinstance(items, list | tuple) and _are_paths(items) else []
     cataloguer = Cataloguer(reading, remembered, ids_repeat)
     for table in tables_in(source, reading, remembered):
         cataloguer.add(table)
