@@ -83,7 +83,7 @@ ER
 
 EF"""
 TABBED = (
-    "PT\tAF\tTI\tID\tAB\tPD\tPY\tDI\tUT\r\n"
+    "PT\tAF\tTI\tID\tAB\tPD\tPY\tDI\tUT \r\n"
     f'J\tOrlo, Ann; Vane, Carl\t"Fares" and buses\tBUS\t{ABSTRACTS[0]}\tMAR 15\t2020\t10.5555/one\t11\t\r\n'
     f"J\t\tLamps\t\t{ABSTRACTS[1]}\t\t2021\t\t12\t\r\n"
 )

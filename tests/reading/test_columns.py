@@ -25,6 +25,7 @@ def rows(pattern):
         (f"V1,Q1,Q2\nResponse,Visits,{QUESTION}\n{IMPORT_IDS}", "R{0},x,{1}", "Q2", {"V1": "R1", "Q1": "x"}),
         (f"EndDate,Q2\nEnd Date,{QUESTION}", "2025-03-0{0},{1}", "Q2", {"EndDate": "2025-03-01"}),
         (f"A,B,C,Q2\nAge,Visits,Stars,{QUESTION}", "{0},2,3,{1}", "Q2", {"A": "1", "B": "2", "C": "3"}),
+        ("Scores,Scores,,Words\nA,B,C,Q2", "{0},2,3,{1}", "Q2", {"A": "1", "B": "2", "C": "3"}),
         (f"Who,{QUESTION}\n,Open-Ended Response", "{0},{1}", QUESTION, {"Who": "1"}),
         (
             f"Spring survey\nWho,{QUESTION},Used,,,,,,\n,,Bus,Gym,Pool,Bar,Shop,Lab,Hall",
@@ -33,7 +34,7 @@ def rows(pattern):
             {"Who": "1", "Used: Bus": "Bus", "Used: Hall": "Hall"},
         ),
     ],
-    ids=["Qualtrics", "Qualtrics workbook", "codes and labels", "SurveyMonkey", "merged cells"],
+    ids=["Qualtrics", "Qualtrics workbook", "codes and labels", "groups", "SurveyMonkey", "merged cells"],
 )
 def test_headers_of_several_rows(tmp_path, header, row, text, metadata):
     documents = read(tmp_path, "a.csv", f"{header}\n{rows(row)}")

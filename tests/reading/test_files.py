@@ -68,6 +68,8 @@ SAVED = {
     "packed.csv.bz2": bz2.compress(CSV.encode()),
     "packed.jsonl.xz": lzma.compress(JSON_LINES.encode()),
     "lines.jsonl": "\n" + JSON_LINES,
+    "fenced.jsonl": f"```json\n{JSON_LINES}```\n",
+    "grouped.csv": delimited([["About", "", "", "Body", ""], HEADER, *ROWS]),
     "lines.json": JSON_LINES,
     "array.json": json.dumps(RECORDS, indent=2),
     "array.jsonl": json.dumps(RECORDS),

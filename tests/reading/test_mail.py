@@ -56,7 +56,7 @@ def test_the_senders_words_stay(tmp_path, body, text):
 @pytest.mark.parametrize(
     "content",
     [
-        mail(OWN, cte="base64"),
+        mail(OWN, cte="base64").replace(b"base64", b"base64 "),
         mail(OWN, cte="quoted-printable", charset="windows-1252"),
         mail(f'<p>{OWN}</p><div class="gmail_quote">How was it?</div>', subtype="html"),
         b"From: a@b@c, <\nMessage-ID: <[x]>\nSubject: Lunch\n\n" + OWN.encode("cp1252"),
@@ -68,10 +68,11 @@ def test_bodies_are_decoded(tmp_path, content):
     assert texts_of(read(tmp_path, "a.eml", content)) == [OWN]
 
 
-@pytest.mark.parametrize("name", ["a.mbox", "Inbox", "2024-March.txt.gz"])
-def test_mbox(tmp_path, name):
+@pytest.mark.parametrize(("name", "end"), [("a.mbox", b"\r"), ("Inbox", b"\r\n"), ("March.txt.gz", b"\n")])
+def test_mbox(tmp_path, name, end):
     separator = b"From zoe@example.org Mon Mar 25 20:00:00 +0000 2024\n"
     content = separator + mail("Soup\n\nFrom now on\n>From here", 1) + b"\n" + separator + mail("Bread", 2)
+    content = content.replace(b"\n", end)
     documents = read(tmp_path, name, gzip.compress(content) if name.endswith(".gz") else content)
     assert texts_of(documents) == ["Soup\n\nFrom now on\nFrom here", "Bread"]
     assert documents.catalog.select("id", "title", "date").rows() == [

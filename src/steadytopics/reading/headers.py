@@ -49,8 +49,11 @@ def header_rows(head: Sequence[Cells], expected: set[str]) -> range:
         for position, cells in enumerate(head[start + 1 : start + 3], start + 1):
             if any(map(IMPORT_ID.match, cells)):
                 return range(start, position + 1)
-        if _subdivides(names, second, below) or _describes(names, second, below):
+        if _subdivides(names, second, below):
             return range(start, start + 2)
+        if _describes(names, second, below):
+            only_groups = len(set(filled(names))) < len(set(filled(second)))  # Then the names are below.
+            return range(start + only_groups, start + 2)
     return range(0) if single is None else range(single, single + 1)
 
 

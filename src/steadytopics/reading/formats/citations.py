@@ -30,7 +30,7 @@ BIBTEX = {
     **{"year": "year date", "month": "month date"},
 }
 LISTS = {"KW", "AU", "A1", "AF", "FAU", "OT", "MH", "PT"}  # A line each. Other fields are wrapped.
-TABLE_HEADER = r"PT(?:\t[A-Z][A-Z\d])+\t*\n"
+TABLE_HEADER = r"PT(?:\t[A-Z][A-Z\d])+\s*\n"
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 YEAR = re.compile(r"\d{4}")
@@ -105,12 +105,12 @@ def read_web_of_science_table(file: File) -> Iterator[Table]:
     """Its cells are never quoted, though a title may start with a quotation mark."""
 
     def records() -> Iterator[tuple[int, Record]]:
-        rows = (line.rstrip("\n").split("\t") for line in file.lines())
+        rows = ([" ".join(cell.split()) for cell in line.split("\t")] for line in file.lines())
         tags: list[str] = []
         for number, cells in enumerate(rows, 1):
             if cells[0] == "PT":
                 tags = cells
-            elif any(map(str.strip, cells)):
+            elif any(cells):
                 yield number, _record(dict(zip(tags, cells, strict=False)), WEB_OF_SCIENCE)
 
     yield Table(file.name, records(), "line")

@@ -22,7 +22,7 @@ def read_json_lines(file: File) -> Iterator[Table]:
         for number, line in enumerate(file.lines(), 1):
             if record := _strict_record(line):
                 yield number, record
-            else:
+            elif not line.startswith("```"):  # The fence that the lines were pasted in.
                 yield from ((number, as_record(value)) for value in _values(line, file.name, number))
 
     yield Table(file.name, records(), "line")

@@ -1,5 +1,6 @@
 """Mail, as .eml files and mbox: what each sender wrote, without what they quoted or their signature."""
 
+import io
 import re
 from collections.abc import Iterator
 from email import message_from_bytes, policy
@@ -13,11 +14,11 @@ from steadytopics.reading.reading import Record, Table
 from steadytopics.reading.streams import File, encoding_of
 
 # A sentence can start with "From" too, and not every program escapes it. The real line has a time.
-MBOX_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From \S* .*\d:\d\d.*\d{4}|From (?:- *)?\r?$")
+MBOX_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From \S* .*\d:\d\d.*\d{4}|From (?:- *)?$")
 ESCAPED_FROM = re.compile(rb"^>(?=>*From )")
 QUOTED_HTML = 'blockquote[type="cite"], .gmail_quote, .gmail_signature, .moz-cite-prefix, .moz-signature'
 QUOTED_LINES = re.compile(r"(?:^.*(?:@|wrote|writes).*:\n+)?^ ?>.*\n?", re.MULTILINE)
-SIGNATURE = re.compile(r"^(?:-- ?|Sent from my .{1,30}|Get Outlook for .*)$", re.MULTILINE)
+SIGNATURE = re.compile(r"^(?:--|Sent from my .{1,30}|Get Outlook for .*)$", re.MULTILINE)
 # A farewell, then a name, a post or an address: short lines, none of which ends a sentence.
 SIGN_OFF = re.compile(
     r"^(?:(?:best|kind|warm) (?:regards|wishes)|regards|best|cheers|(?:many )?thanks|thank you|sincerely"
@@ -41,7 +42,8 @@ def _messages(file: File) -> Iterator[bytes]:
     """The `mailbox` module reads neither compressed files nor a body with an unescaped "From"."""
     lines: list[bytes] | None = None
     with file.open_bytes() as stream:
-        for line in chain(stream, [b"From "]):
+        # Latin-1 keeps every byte as it is, while any kind of line end is recognised.
+        for line in chain(map(_as_bytes, io.TextIOWrapper(stream, "latin-1")), [b"From "]):
             if MBOX_SEPARATOR.match(line):
                 if lines:
                     yield b"".join(lines).lstrip()
@@ -50,6 +52,10 @@ def _messages(file: File) -> Iterator[bytes]:
                 lines.append(ESCAPED_FROM.sub(b"", line) if line.startswith(b">") else line)
             elif line.strip():
                 raise file.unreadable("it does not start with a From line, as an mbox does")
+
+
+def _as_bytes(line: str) -> bytes:
+    return line.encode("latin-1")
 
 
 def _record(content: bytes, file: File) -> Record:
@@ -88,12 +94,14 @@ def _body(message: EmailMessage, file: File) -> str:
 
 
 def _decoded(part: Any, file: File) -> str:
+    if transfer := part.get("Content-Transfer-Encoding"):  # With a space after it, "base64" is not decoded.
+        part.replace_header("Content-Transfer-Encoding", transfer.strip())
     content = part.get_payload(decode=True) or b""
     try:
         text = content.decode(part.get_content_charset() or "")
     except (LookupError, ValueError):  # Old and bulk mail often names no charset, or the wrong one.
         text = content.decode(file.encoding or encoding_of(content) or "utf-8", errors="replace")
-    return "\n".join(text.splitlines())
+    return "\n".join(map(str.rstrip, text.splitlines()))
 
 
 def _own_words(body: str) -> str:
