@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from planted import SUBJECTS, articles, labels_by_id, topic_of, write_mallet_state
@@ -39,6 +41,19 @@ def test_words_that_mallet_dropped_are_no_new_subject(mallet_state):
     assert not {"believe", "db"} & set(model.vocabulary)
 
 
+def test_words_that_mallet_keeps_can_join_later(mallet_state):
+    model = TopicModel().adopt_mallet(mallet_state)
+    later = [f"computer research, {word}" for word in WORDS[:6]]
+    model.update(later)
+    assert {"computer", "research"} <= set(model.vocabulary)
+
+
+def test_adopted_topics_keep_their_own_inflections():
+    rows = [{**row, "text": f"{row['text']} not violins"} for row in ROWS[::2]] + ROWS[1::2]
+    matrix = np.column_stack([MATRIX, [1, 0, 0]])
+    assert {"violin", "violins"} <= set(TopicModel().adopt(matrix, [*WORDS, "violins"], rows).vocabulary)
+
+
 def test_a_mallet_state_can_come_with_the_original_documents(mallet_state):
     model = TopicModel().adopt_mallet(mallet_state, ROWS)
     assert labels_by_id(model) == {row["id"]: ORDER.index(row["subject"]) for row in ROWS}
@@ -68,3 +83,17 @@ def test_exports_keep_ids_after_a_merge(hobbies):
     inputs = hobbies.pyldavis()
     assert inputs["doc_topic_dists"].argmax(axis=1).tolist() == hobbies.documents()["topic"].to_list()
     np.testing.assert_allclose(inputs["topic_term_dists"].sum(axis=1), 1)
+
+
+def test_pyldavis_can_draw_a_model_with_many_ended_ids():
+    pyldavis = pytest.importorskip("pyLDAvis")
+    model = TopicModel(topics=12)
+    model.fit(articles(" ".join(SUBJECTS)))
+    for _ in range(3):
+        model.merge(model.topics()["id"][:3].to_list())
+        prepared = pyldavis.prepare(**model.pyldavis(), n_jobs=1, lambda_step=0.5)
+        circles = json.loads(prepared.to_json())["mdsDat"]
+        drawn = [
+            topic for topic, share in zip(circles["topics"], circles["Freq"], strict=True) if share > 1e-6
+        ]
+        assert drawn == sorted(model.topics()["id"])

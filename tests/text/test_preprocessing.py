@@ -4,34 +4,21 @@ import base64
 import binascii
 import random
 import unicodedata
-from itertools import product
 
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from wording import FILLER, filled, learn, tokens_of
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.reading.documents import read_documents
 from steadytopics.text import hashing, lexicon
-from steadytopics.text.preprocessing import Preprocessor, Tokenizer
+from steadytopics.text.learning import with_languages
+from steadytopics.text.preprocessing import Preprocessor
+from steadytopics.text.tokenizer import Tokenizer
 
-FILLER = ["".join(letters) for letters in product("bdgkz", "aeiou", "lmnr", ["ix", "ox", "ux"])]
 SIGNATURE = "\n--\nJane Roe, Senior Widget Polisher, Acme Holdings. Confidential message: delete unread."
-
-
-def learn(texts, **options):
-    return Preprocessor.learn(read_documents(texts), **options)
-
-
-def tokens_of(text, preprocessor):
-    return preprocessor.tokenize(pl.Series([text])).to_list()[0]
-
-
-def filled(templates, words=12):
-    """Each template, with different random words at every {}."""
-    pick = random.Random(0).choices
-    return [template.format(*(" ".join(pick(FILLER, k=words)) for _ in range(2))) for template in templates]
 
 
 NEWS = filled(
@@ -70,6 +57,19 @@ def news():
         ("en", "gen- \neration, co\xadoperate, ﬁsh, ＷＩＤＥ", "generation cooperate fish wide"),
         ("en", '<a href="x" class="big red">Fish</a>&nbsp;\\textbf{chips} \x1b[32mpeas', "fish chips peas"),
         ("en", "rain—snow…“hail”\xa0fog😀sun", "rain snow hail fog 😀 sun"),
+        (
+            "en",
+            "ASP.NET, .NET and vb.net, node.js/express, example.net",
+            "asp.net .net vb.net node.js express",
+        ),
+        (
+            "en",
+            "IL-6, IL–10, ORA-00942, GPT-4o, 0x80070005; 3-for-2",
+            "il-6 il-10 ora-00942 gpt-4o 0x80070005",
+        ),
+        ("en", "RT @jo: fares bit.ly/abc http:/… https://t.c… htt… HTTP", "fares http"),
+        ("en", "👍🏽👍 ❤️ 👨‍👩‍👧 🇫🇷 ©", "👍 👍 ❤ 👨‍👩‍👧 🇫🇷"),
+        ("en", "Corp writes", "corp writes"),
         ("de", unicodedata.normalize("NFD", "Die Größe der Häuser und das Recht"), "größe häuser recht"),
         ("fr", "L’État qu'aujourd'hui l'élève d'Orléans a-t-il aimé", "état élève orléans aimé"),
         ("it", "Dell'arte e un'isola nel mondo", "arte isola mondo"),
@@ -114,6 +114,13 @@ def test_lemmas():
     preprocessor = learn(["The mice were chasing geese"], language="en", lemmas=True)
     assert tokens_of("The mice were eating geese", preprocessor) == ["mouse", "eat", "goose"]
     assert preprocessor.normalize("Mice") == "mouse"
+    german = "Google, Film und Vögel flogen"
+    assert tokens_of(german, learn([german], language="de", lemmas=True)) == [
+        "google",
+        "film",
+        "vogel",
+        "fliegen",
+    ]
 
 
 def test_phrases_join_only_neighbours(news):
@@ -162,6 +169,30 @@ def test_own_stop_words(news):
     assert news.normalize(" White-House ") == "white house"
 
 
+def test_own_stop_words_are_listed_and_can_be_taken_back(news):
+    stricter = news.with_stop_words(["Houses", "new", "kind regards"])
+    assert stricter.user_stop_words == ("house", "kind regards", "new")
+    assert stricter.without_stop_words(["HOUSE", "new", "kind regards", "stranger"]) == news
+    assert tokens_of("White House in New York", stricter.without_stop_words("house")) == [
+        "white house",
+        "york",
+    ]
+
+
+def test_short_texts_keep_everyday_words(news):
+    text = "Get my top up back"
+    assert tokens_of(text, learn([text], language="en")) == ["top", "up", "back"]
+    assert tokens_of(text, news) == ["top"]
+
+
+def test_short_texts_join_only_tight_phrases():
+    templates = (
+        ["{} virtual card {}"] * 20 + ["{}, card, {}"] * 80 + ["{} direct debit {}"] * 20 + ["{} {}"] * 500
+    )
+    assert learn(filled(templates, 3), language="en").phrases == ((("direct", "debit"),),)
+    assert ("virtual", "card") in learn(filled(templates), language="en").phrases[0]
+
+
 def test_learning_ignores_row_order_and_survives_saving(news):
     assert learn(NEWS[::-1] + NEWS[:50], language="en") == news == Preprocessor.from_json(news.to_json())
     with pytest.raises(SteadyTopicsError, match="damaged"):
@@ -182,13 +213,36 @@ def test_given_tokens_come_back_unchanged(token_lists):
     assert Preprocessor.learn(documents).tokenize(pl.concat(documents.texts())).to_list() == token_lists
 
 
-PARTS = ["White", "House", " ", "\n", ".", "-", "'s", "<b ", "x=", ">", "é", "東京地震", "@", "\0", SIGNATURE]
+PARTS = [
+    "not ",
+    "error ",
+    "404",
+    "👍",
+    "la que ",
+    "Houses",
+    "White",
+    "House",
+    " ",
+    "\n",
+    ".",
+    "-",
+    "'s",
+    "<b ",
+    "x=",
+    ">",
+    "é",
+    "東京地震",
+    "@",
+    "\0",
+    SIGNATURE,
+]
 ANY_TEXT = st.lists(st.sampled_from(PARTS) | st.text(max_size=4), max_size=12).map("".join)
 
 
 @settings(max_examples=80, deadline=None, derandomize=True)
 @given(st.lists(ANY_TEXT, max_size=5))
 def test_a_text_has_the_same_tokens_alone_in_a_batch_and_as_spans(news, texts):
+    news = with_languages(news, ["es"])
     for text, words in zip(texts, news.tokenize(pl.Series(texts, dtype=pl.String)).to_list(), strict=True):
         spans = news.spans(text)
         assert words == tokens_of(text, news) == [word for _, _, word in spans]

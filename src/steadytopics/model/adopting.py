@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import stopwordsiso
 from scipy.sparse import csr_array
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.limits import check_size
 from steadytopics.inference.priors import Priors
 from steadytopics.text.inflections import Inflections
+from steadytopics.text.languages import listed
 from steadytopics.text.preprocessing import Preprocessor
 
 LEAST_COVERAGE = 0.5  # Of the topics' weight, on words that the documents use.
@@ -112,9 +112,11 @@ def read_mallet_state(path: Path) -> tuple[Foreign, list[dict[str, Any]]]:
     named = documents["source"].is_unique().all()
     ids = documents["source" if named else "document"].cast(pl.String)
     records = [{"id": id, "text": words} for id, words in zip(ids, documents["word"].to_list(), strict=True)]
-    return Foreign(weights + 1e-9, words.to_list(), alpha, document_topic, _mallet_drops()), records
+    return Foreign(weights + 1e-9, words.to_list(), alpha, document_topic, _mallet_drops(set(words))), records
 
 
-def _mallet_drops() -> list[str]:
-    """Its import drops a long stop list and short words. In later text they would look like a new subject."""
-    return [*stopwordsiso.stopwords("en"), *map("".join, product(ascii_lowercase, repeat=2))]
+def _mallet_drops(kept: set[str]) -> list[str]:
+    """What its import dropped, judged by what it `kept`. In later text that would look like a new subject."""
+    two_letters = ["".join(letters) for letters in product(ascii_lowercase, repeat=2)]
+    short = two_letters if kept.isdisjoint(two_letters) else []
+    return short if "the" in kept else [*short, *listed("en", "mallet")]

@@ -10,10 +10,14 @@ _TRACE = 1e-12
 
 
 def pyldavis_inputs(version: Version) -> dict[str, Any]:
-    """pyLDAvis numbers topics by position, so an id that has ended is kept as a topic of no size."""
+    """pyLDAvis numbers topics by position, so an id that has ended is kept as a topic of no size.
+
+    Those lie near the average topic, where they hardly move the others on the map. No two may be alike:
+    that gives pyLDAvis complex coordinates, which it cannot draw.
+    """
     state = version.state
     slots, words = max(version.topic_ids) + 1, len(version.vocabulary)
-    topics = np.full((slots, words), 1 / words)
+    topics = state.probabilities.mean(axis=1) * np.random.default_rng(0).uniform(0.5, 1.5, (slots, words))
     topics[state.topic_ids] = state.probabilities.T
     mixtures = np.full((len(state.mixtures), slots), _TRACE)
     mixtures[:, state.topic_ids] = state.mixtures

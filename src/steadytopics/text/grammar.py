@@ -1,11 +1,12 @@
 """Words that depend on their neighbours: the stop words of a text's own language, negations and codes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from steadytopics.text.languages import STRAYS
 from steadytopics.text.lexicon import Lexicon, WordTable
 from steadytopics.text.spelling import BRIDGE, CODE, MARKS, NEGATOR, loosely
 from steadytopics.text.tokens import Tokens
@@ -22,8 +23,12 @@ LEAST_CODE_COHESION = 0.2
 class OwnStopWords:
     """Drops from each text the stop words of its own language: the one whose list it uses most."""
 
-    def __init__(self, stop_lists: Sequence[Collection[str]], lexicon: Lexicon) -> None:
-        self._stop_lists = [frozenset(words) for words in stop_lists]
+    def __init__(self, stop_lists: Mapping[str, Collection[str]], lexicon: Lexicon) -> None:
+        # Every list has the strays, but they speak only for English.
+        self._stop_lists = [
+            set(words) - (set() if language == "en" else STRAYS) for language, words in stop_lists.items()
+        ]
+        self._is_stray = WordTable(lexicon, lambda words: [word in STRAYS for word in words], bool)
         self._flags = WordTable(lexicon, self._languages_listing, np.uint64)
 
     def _languages_listing(self, words: list[str]) -> np.ndarray:
@@ -50,7 +55,7 @@ class OwnStopWords:
         second = votes(~stopped)
         needed = np.maximum(FEWEST_SECOND_STOP_WORDS, LEAST_SECOND_SHARE * tokens.lengths())
         stopped |= listed[each, second.argmax(axis=0)[rows]] & (second.max(axis=0) >= needed)[rows]
-        kept = np.ones(len(tokens), bool)
+        kept = ~self._is_stray[tokens.words]
         kept[found[stopped]] = False
         return tokens.where(kept)
 

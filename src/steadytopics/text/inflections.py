@@ -15,7 +15,7 @@ import Stemmer
 from steadytopics.text import korean
 from steadytopics.text.languages import irregular_forms, unaccented
 
-# Snowball has more, but for Indonesian and Persian its stems part from the meaning.
+# Not Indonesian, whose stemmer also cuts the prefixes that make new words.
 SNOWBALL_LANGUAGES = {
     *("ar", "ca", "cs", "da", "de", "el", "en", "es", "et", "eu", "fi", "fr", "ga", "hi", "hu", "hy"),
     *("it", "lt", "ne", "nl", "no", "pl", "pt", "ro", "ru", "sr", "sv", "ta", "tr"),
@@ -62,12 +62,16 @@ class Inflections:
         if self.language is None:
             return self
         if self.language == "ko":
-            return replace(self, spellings=tuple(sorted(self._spelled | korean.nouns(uses))))
-        # The last word with a key wins it. Sorting is stable, so ties go to the shortest, then the alphabet.
+            nouns = self._spelled | korean.nouns(uses)
+            nouns |= {word for word in vocabulary if korean.noun_of(word, nouns)}
+            return replace(self, spellings=tuple(sorted(nouns)))
+        # The last word with a key wins it: the commonest, then the shortest, then the first in the alphabet.
         words = sorted(uses.keys() - self._spelled, reverse=True)
         words.sort(key=len, reverse=True)
         words.sort(key=uses.__getitem__)
         new = dict(zip(self._keys(words), words, strict=True))
+        if new.keys() <= self._by_key.keys():
+            return self
         words = [word for word in reversed(vocabulary) if word not in self._spelled]
         new |= {key: word for key, word in zip(self._keys(words), words, strict=True) if key in new}
         by_key = new | self._by_key

@@ -111,7 +111,7 @@ def listed(language: str, kind: str) -> set[str]:
 
 @cache
 def _word_lists() -> dict[str, dict[str, Any]]:
-    return tomllib.loads(resources.files(__package__).joinpath("stop_words.toml").read_text("utf-8"))
+    return tomllib.loads(resources.files(__package__).joinpath("word_lists.toml").read_text("utf-8"))
 
 
 @cache

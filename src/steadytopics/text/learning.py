@@ -64,7 +64,7 @@ def taught(
     common_words: bool = False,
     phrases: bool = False,
 ) -> SomeRules:
-    """The rules with what `prose` adds to them. No word of `vocabulary` changes its spelling."""
+    """The rules with what `prose` adds to them. Spellings in `vocabulary` come first."""
     tokenizer = Tokenizer(rules)
     lexicon, grammar = tokenizer.lexicon, tokenizer.grammar
     written, marks = tokenizer.written(prose)

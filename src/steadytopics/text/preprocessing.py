@@ -72,7 +72,7 @@ class Preprocessor(Rules):
     def with_boilerplate_of(self, documents: Documents, vocabulary: Sequence[str] = ()) -> "Preprocessor":
         """A preprocessor that also knows later documents' languages, boilerplate, spellings and codes.
 
-        No word of `vocabulary` changes its spelling. In edition 1, only boilerplate is learned.
+        Where `vocabulary` has a word already, its spelling is kept. Edition 1 learns only boilerplate.
         """
         prose = [text for text in sample_of(documents) if not is_tokenised(text)]
         rules = self
@@ -85,7 +85,7 @@ class Preprocessor(Rules):
     def with_phrases_in(self, words: Iterable[str]) -> "Preprocessor":
         """A preprocessor that knows only the phrases, spellings and codes that `words` are made of."""
         merged = self.inflections.merged
-        needed = {*words, *self.dropped}
+        needed = {*words, *merged(self.dropped)}
         negators = {spelling for _, spelling in self.negators}
         parted = (word.partition(" ") for word in needed)
         needed.update(merged([negated for first, _, negated in parted if first in negators]))
@@ -119,6 +119,13 @@ class Preprocessor(Rules):
             return reduce(spell_phrase, merged(parts)) if parts else ""
 
         return merged([spelled(word) for word in words])
+
+    def containing(self, vocabulary: Sequence[str], words: Iterable[str]) -> list[bool]:
+        """Whether each entry of `vocabulary` is one of these `words`, or a phrase with a form of one."""
+        wanted, merged = self._normalized(words), self.inflections.merged
+        parts = list({part for entry in vocabulary if " " in entry for part in entry.split(" ")})
+        wanted |= {part for part, word in zip(parts, merged(parts), strict=True) if word in wanted}
+        return [entry in wanted or not wanted.isdisjoint(entry.split(" ")) for entry in vocabulary]
 
     def _normalized(self, words: Iterable[str]) -> set[str]:
         return set(self.normalize_all([words] if isinstance(words, str) else words)) - {""}

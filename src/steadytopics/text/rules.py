@@ -8,6 +8,7 @@ import numpy as np
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.text.inflections import Inflections
+from steadytopics.text.languages import STRAYS
 from steadytopics.text.phrases import Pair
 from steadytopics.text.spelling import BRIDGE, NEGATOR, Spelling
 
@@ -47,6 +48,8 @@ class Rules:
             word: NEGATOR + shown for word, shown in self.negators
         }
         always_stopped = set(self.stop_list).intersection(*self.other_stop_lists)
+        if self.other_stop_lists:  # They help to tell a text's language first.
+            always_stopped -= STRAYS
         return Spelling(self.languages, always_stopped, marks, self.lemmas, self.edition)
 
     def to_json(self) -> str:

@@ -36,10 +36,11 @@ ANY_LETTER = r"[\p{L}\p{M}\p{Nd}\xad\u200c\u200d]"
 NAME = r"""
     (?: (?i: asp | vb | ado ) \. (?i: net ) | (?<![A-Za-z0-9.]) \. (?i: net )
       | [A-Za-z]+ \. (?: NET | Net | js ) ) (?! [A-Za-z0-9@] | \.[A-Za-z] )
-  | (?! (?i: mid | end | pre | post ) - )                          # IL-6, but not mid-2020
-    [A-Za-z]+ (?: - [0-9]+ )+ (?: \.[0-9]+ )? [A-Za-z]? (?! [A-Za-z0-9@] )
+  | (?! (?: (?i: mid | end | pre | post ) | and | by | for | in | of | or | to ) DASH )  # not mid-2020
+    [A-Za-z]+ (?: DASH [0-9]+ )+ (?: \.[0-9]+ )? [A-Za-z]? (?! [A-Za-z0-9@] )            # IL-6
   | 0x [0-9A-Fa-f]{8} (?! [A-Za-z0-9] )
-"""
+""".replace("DASH", "[-‐‑–]")
+OTHER_DASH = re.compile("[‐‑–]")
 SHORT_LINK = r"""
     https?:/ [!-~]* | h (?: t (?: t (?: ps? :? )? )? )? …       # cut short
   | (?<![A-Za-z0-9.-]) [a-z0-9.-]+ \. [a-z]{2} / [!-~]+         # bit.ly/x
@@ -62,9 +63,8 @@ NUMBER_OR_CODE = re.compile(
     re.VERBOSE,
 )
 PUNCTUATION = frozenset(string.punctuation)
-ONE_LETTER = [
-    letter * times for letter in string.ascii_lowercase for times in range(1, LONGEST_WORD + 1)
-]  # zzz
+# "x" and "zzz"
+ONE_LETTER = [letter * times for letter in string.ascii_lowercase for times in range(1, LONGEST_WORD + 1)]
 UNSEEN = re.compile(r"-\s+|[\xad\u200d\ufe0e\ufe0f]")
 ENGLISH_CLITIC = re.compile(r"(?:'(?:s|d|m|ll|re|ve))+$")
 ELISION = re.compile(r"^(?:[cdjlmnst]|\w*qu|\w*ll|un|quest|anch|senz|com|dov)'")
@@ -161,14 +161,12 @@ class Spelling:
         return loosely(word) in self._stop_words
 
     def _if_name(self, fragment: str) -> str:
-        if not fragment.isascii():
-            return EMOJI_VARIATION.sub("", fragment) if WHOLE_EMOJI.fullmatch(fragment) else ""
+        if not fragment.isascii() and WHOLE_EMOJI.fullmatch(fragment):
+            return EMOJI_VARIATION.sub("", fragment)
         if NUMBER_OR_LETTER.fullmatch(fragment):
             return "" if fragment in self._marks else CODE + fragment.lower()
-        if len(fragment) > LONGEST_WORD or not WHOLE_NAME.fullmatch(fragment):
-            return ""
-        name = fragment.lower()
-        return "" if name.partition("-")[0] in self._stop_words and fragment.islower() else name  # "for-1"
+        is_name = len(fragment) <= LONGEST_WORD and WHOLE_NAME.fullmatch(fragment)
+        return OTHER_DASH.sub("-", fragment).lower() if is_name else ""
 
     def _spell_if_wordlike(self, fragment: str) -> str:
         word = self.spell(fragment)

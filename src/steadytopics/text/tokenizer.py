@@ -23,7 +23,7 @@ class Tokenizer:
         self._merged_numbers = lexicon.renumbering(rules.inflections.respellings)
         # Numbered first, so that one comparison finds them.
         self._last_dropped = self._numbers(rules.dropped).max(initial=0)
-        stop_lists = [rules.stop_list, *rules.other_stop_lists]
+        stop_lists = dict(zip(rules.languages, [rules.stop_list, *rules.other_stop_lists], strict=False))
         self._own_stop_words = OwnStopWords(stop_lists, lexicon) if rules.other_stop_lists else None
         stopped = set(self._merged(rules.user_stop_words))
         codes = (self._merged(code.split(" ")) for code in rules.codes)
