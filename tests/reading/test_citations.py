@@ -131,6 +131,13 @@ def test_a_repeated_bibtex_key_loses_no_record(tmp_path):
     assert texts_of(read(tmp_path, "a.bib", BIBTEX.replace("{12,", "{11,"))) == ABSTRACTS
 
 
+@pytest.mark.parametrize(
+    ("latex", "text"), [(r"\texttt{Fares} \href{x}{rose}", "Fares rose"), (r"{Fares} \href", r"Fares \href")]
+)
+def test_latex_keeps_its_words(tmp_path, latex, text):
+    assert texts_of(read(tmp_path, "a.bib", f"@article{{a, abstract = {{{latex}}}}}")) == [text]
+
+
 def test_an_export_without_abstracts_is_not_modelled_on_its_authors(tmp_path):
     content = "TY  - JOUR\nTI  - Fares and the winter buses of the north\nAU  - Orlo, Ann\nER  - \n"
     assert texts_of(read(tmp_path, "a.ris", content)) == ["Fares and the winter buses of the north"]

@@ -44,6 +44,11 @@ def test_quotes_and_signatures_are_left_out(tmp_path, body):
     ("body", "text"),
     [
         ("Thanks,\nthe soup was good.", None),
+        ("Thanks\nGreat soup", None),
+        ("Good soup\n\nThanks\n- more bread\n- less salt", None),
+        ("Do come.\n\nDate: Monday\nSubject: Soup\n\nBring a spoon.", None),
+        ("On Monday my landlord wrote:\nthe rent is going up.", None),
+        ("The menu:\n--" + "\nsoup" * 20, None),
         ("Two things:\n- the soup\n- the bread", None),
         ("On Monday, Ann wrote:\n> Soup?\nCold.\n> Bread?\nStale.", "Cold.\nStale."),
         ("The bread was good\n\nThanks\nBut the soup was cold.\nZoë", None),

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -40,6 +41,8 @@ MONTH_AND_DAY = re.compile(
 DOI = re.compile(r"10\.\d+/\S+")
 # Databases write "5% of R&D" as it is, where LaTeX would see a comment and a column break.
 UNESCAPED = re.compile(r"(?<!\\)([%&#$])")
+# pylatexenc would drop the words inside these.
+WRAPPERS = re.compile(r"\\(?:text(?:tt|sf|md|up)|mbox|href\{[^{}]*\})(?=\{)")
 
 
 def read_ris(file: File) -> Iterator[Table]:
@@ -129,7 +132,8 @@ def read_bibtex(file: File) -> Iterator[Table]:
 
     def unmarked(value: str) -> str:
         if "\\" in value:
-            return " ".join(latex.latex_to_text(UNESCAPED.sub(r"\\\1", value)).split())
+            with suppress(Exception):  # It fails in many ways on commands that lack an argument.
+                value = latex.latex_to_text(UNESCAPED.sub(r"\\\1", WRAPPERS.sub("", value)))
         return " ".join(value.replace("{", "").replace("}", "").split())
 
     def records() -> Iterator[tuple[int, Record]]:

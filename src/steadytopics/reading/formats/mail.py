@@ -17,14 +17,14 @@ from steadytopics.reading.streams import File, encoding_of
 MBOX_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From \S* .*\d:\d\d.*\d{4}|From (?:- *)?$")
 ESCAPED_FROM = re.compile(rb"^>(?=>*From )")
 QUOTED_HTML = 'blockquote[type="cite"], .gmail_quote, .gmail_signature, .moz-cite-prefix, .moz-signature'
-QUOTED_LINES = re.compile(r"(?:^.*(?:@|wrote|writes).*:\n+)?^ ?>.*\n?", re.MULTILINE)
-SIGNATURE = re.compile(r"^(?:--|Sent from my .{1,30}|Get Outlook for .*)$", re.MULTILINE)
-# A farewell, then a name, a post or an address: short lines, none of which ends a sentence.
+QUOTED_LINES = re.compile(r"(?:^.{0,200}(?:@|wrote|writes).{0,100}:\n+)?^ ?>.*\n?", re.MULTILINE)
+# Over more lines than these, or at the very top, "--" is only a rule.
+SIGNATURE = re.compile(r"\n(?:--|Sent from my .{1,30}|Get Outlook for .*)(?:\n++.{1,200}+){0,12}\Z")
+# A farewell, a name, then a post or an address: short lines, none of which ends a sentence.
 SIGN_OFF = re.compile(
-    r"^(?:(?:best|kind|warm) (?:regards|wishes)|regards|best|cheers|(?:many )?thanks|thank you|sincerely"
-    r"|(?:mit freundlichen|viele|beste) grü(?:ß|ss)en?|cordialement|saludos|un saludo),? *\n"
-    r"(?:\n*.{0,60}[^.?!\s] *(?:\n|\Z)){1,8}\s*\Z",
-    re.IGNORECASE | re.MULTILINE,
+    r"\n(?i:(?:best|kind|warm) (?:regards|wishes)|regards|best|cheers|(?:many )?thanks|thank you|sincerely"
+    r"|(?:mit freundlichen|viele|beste) grü(?:ß|ss)en?|cordialement|saludos|un saludo),?"
+    r"\n+[^\W\da-z]\S*(?: \S+){0,3}(?<![.?!])(?:\n+.{1,70}(?<![.?!])){0,7}\Z"
 )
 
 
@@ -107,9 +107,11 @@ def _decoded(part: Any, file: File) -> str:
 def _own_words(body: str) -> str:
     import quotequail
 
-    if parts := quotequail.unwrap(body):
+    parts = quotequail.unwrap(body)
+    # "Date:" and "Subject:" with no sender are a notice of the writer's own, and no earlier mail.
+    if parts and ("from" in parts or parts.keys().isdisjoint(("date", "subject", "to"))):
         own = "\n\n".join(filter(None, (parts.get("text_top"), parts.get("text_bottom"))))
         # A mail that is passed on without a comment has no other words.
-        body = own or (parts.get("text", "") if parts["type"] == "forward" else "")
+        body = own or (parts.get("text", "") if parts["type"] == "forward" else body)
     body = QUOTED_LINES.sub("", body)  # Answers between quoted lines stay.
-    return SIGN_OFF.sub("", SIGNATURE.split(body, maxsplit=1)[0].rstrip())
+    return SIGN_OFF.sub("", SIGNATURE.sub("", body.strip()).rstrip())
