@@ -108,15 +108,24 @@ class Spelling:
 
     def words(self, pieces: list[str]) -> tuple[list[str], list[int]]:
         """The `word` of each of the pieces' `fragments`, end to end, and where each piece's words end."""
-        words: list[str] = []
+        fragments: list[str] = []
         ends = []
         for piece in pieces:
-            if piece.isascii() and piece.isalnum():  # Most are, and need not be parted.
-                words.append(self.word(piece))
+            if piece.isalnum() and piece.isascii():
+                fragments.append(piece)
             else:
-                words += map(self.word, self.fragments(piece))
-            ends.append(len(words))
-        return words, ends
+                fragments += self.fragments(piece)
+            ends.append(len(fragments))
+        if self._is_turkish or self._lemmatize:
+            return list(map(self.word, fragments)), ends
+        # Most fragments are plain letters, for which `word` comes down to this. A call would cost far more.
+        grammar, word = self._grammar.get, self.word
+        return [
+            grammar(lower := fragment.lower(), lower)
+            if fragment.isalpha() and fragment.isascii() and 1 < len(fragment) <= LONGEST_WORD
+            else word(fragment)
+            for fragment in fragments
+        ], ends
 
     def fragments(self, piece: str) -> list[str]:
         """The parts of a piece, exactly as written; each is one word or none."""
@@ -131,20 +140,18 @@ class Spelling:
 
     def _is_set_phrase(self, parts: list[str]) -> bool:
         """Parting "state-of-the-art" at its stop words would leave "state" and "art"."""
-        stops = [part.lower() in self._stop_words for part in parts]
-        return any(stops[1:-1]) and not stops[-1]
+        _, *middle, last = map(str.lower, parts)
+        return last not in self._stop_words and not self._stop_words.isdisjoint(middle)
 
     def word(self, fragment: str) -> str:
         """The vocabulary's spelling of a fragment, or "" for a stop word, a number, a link or noise."""
-        if len(fragment) > 1 and fragment.isascii() and fragment.isalpha() and not self._is_turkish:
-            word = fragment.lower()
-        elif fragment in PUNCTUATION:
+        if fragment in PUNCTUATION:
             return ""
-        elif fragment[0] == MARK:
+        if fragment[0] == MARK:
             return fragment[1:]
-        elif self._is_current and (name := self._if_name(fragment)):
+        if self._is_current and (name := self._if_name(fragment)):
             return name
-        elif len(fragment) > 2 * LONGEST_WORD or not (word := self._if_wordlike(fragment)):
+        if len(fragment) > 2 * LONGEST_WORD or not (word := self._if_wordlike(fragment)):
             return ""
         if word in self._grammar:
             return self._grammar[word]
