@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import TypeVar
 
-from steadytopics.model.browsing import is_unspaced, search_terms
+from steadytopics.model.search import is_unspaced, search_terms
 from steadytopics.reading.given_tokens import MARK
 
 Label = TypeVar("Label")

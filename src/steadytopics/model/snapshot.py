@@ -14,7 +14,7 @@ import polars as pl
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.forking import refuse_if_forked
-from steadytopics.model import browsing, tables
+from steadytopics.model import browsing, search, tables
 from steadytopics.model.arguments import day, strings
 from steadytopics.model.settings import at_least, count_or_auto
 from steadytopics.reading.reading import Reading
@@ -184,7 +184,7 @@ class Snapshot:
     ) -> pl.DataFrame:
         """Documents with all the words of `query`, best first. `where` gives metadata values to match."""
         version = self._version
-        rows = browsing.search(version, query, topic, day(since), day(until), where or {})
+        rows = search.search(version, query, topic, day(since), day(until), where or {})
         return tables.document_rows(version, rows, details=True)
 
     def metadata_columns(self) -> pl.DataFrame:
