@@ -212,6 +212,19 @@ def test_an_unreadable_upload_is_explained_beside_its_fields(open_site, tmp_path
     assert list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "shown"),
+    [
+        ("empty.csv", b"id,text\n", "These files have no rows."),
+        ("broken.zip", b"PK\x03\x04", "Cannot read broken.zip"),
+        ("half.jsonl", b'{"text": "tulip \\ud800"}', "tulip"),
+    ],
+)
+def test_any_file_gets_its_first_rows_or_a_reason(open_site, name, content, shown):
+    page = open_site(None).post("/uploads", files={"files": (name, content)})
+    assert page.texts("#first-rows :is([role=alert], td)")[0].startswith(shown)
+
+
 def test_a_first_model_is_private_and_replaces_no_file(open_site, hobbies_path, news_path):
     site, before = open_site(None), hobbies_path.read_bytes()
     site.workspace.folder = hobbies_path.parent

@@ -27,7 +27,7 @@ LABELS = {
     "until": "To",
 }
 _OPTION = re.compile(r"(?<![\w'\"-])--([a-z][a-z-]*)")
-_ELSEWHERE = re.compile(rf"{_OPTION.pattern}|`[a-z]|\bPython\b")
+_ELSEWHERE = re.compile(rf"{_OPTION.pattern}|`[a-z]|\bPython\b|commas between")
 _QUOTED = r"""(?:'[^']*'|"[^"]*")"""
 _PYTHON_LIST = re.compile(rf"\[({_QUOTED}(?:, {_QUOTED})*)\]")
 

@@ -11,7 +11,7 @@ from steadytopics.errors import SteadyTopicsError
 from steadytopics.explorer import guard
 from steadytopics.explorer.first_rows import ROLES, first_rows
 from steadytopics.explorer.naming import free_name
-from steadytopics.explorer.routes.visit import Call, OptionalNumber, redirect
+from steadytopics.explorer.routes.visit import Call, OptionalNumber, Visit, redirect
 from steadytopics.explorer.uploads import Upload
 from steadytopics.reading.reading import Reading
 
@@ -51,11 +51,13 @@ def sent_fields(form: Mapping[str, Any]) -> dict[str, str]:
 
 
 @router.get("/start")
+def start_page(call: Call) -> Response:
+    return redirect("/") if call.present else call.show("start.html", guard=guard)
+
+
 @router.get("/update")
-def choose_files(call: Call) -> Response:
-    if call.path != (own := _first_page(call)):
-        return redirect(own if call.path == "/update" else "/")
-    return call.show(f"{own[1:]}.html", most_bytes=guard.UPLOAD_BYTES, too_large=guard.TOO_LARGE)
+def update_page(visit: Visit) -> Response:
+    return visit.show("update.html", guard=guard)
 
 
 @router.post("/uploads")
@@ -89,8 +91,4 @@ def discard(call: Call, name: str) -> Response:
     if running and running.order.path.startswith(f"/uploads/{name}/"):
         raise SteadyTopicsError(f"“{running.order.title}” is using those files. Wait for it, or cancel it.")
     call.workspace.uploads.discard(name)
-    return redirect(_first_page(call))
-
-
-def _first_page(call: Call) -> str:
-    return "/update" if call.present else "/start"
+    return redirect("/update" if call.present else "/start")

@@ -95,7 +95,8 @@ class _Call:
         page = rendering.render(template, ended=ended, **shared | context)
         # Afterwards, or the first page would wait for it.
         warming = BackgroundTask(workspace.opened.warm_soon) if workspace.opened else None
-        return HTMLResponse(page, status, background=warming)
+        # The first rows of an upload are not yet cleaned, and may hold half a character.
+        return HTMLResponse(page.encode(errors="replace"), status, background=warming)
 
     def start(self, title: str, work: Callable[[], Result], form_page: str = "") -> Response:
         """Do `work` as a job, once, and go to its result. An error is shown on `form_page`, if given."""
