@@ -3,6 +3,7 @@
 from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
 from browsing import press
 from planted import articles, topic_of
@@ -114,6 +115,43 @@ def test_pasted_text_is_cut_into_passages_as_assign_cuts_it(page_of):
     assert (len(topics), len(set(topics))) == (3, 2)
     expect(page.locator(".passage .badge")).to_have_text(list(map(str, topics)))
     expect(page.locator(".mixture li > span")).to_have_text(["67%", "33%"])
+
+
+def test_clusters_outlast_a_restart_and_an_update_under_the_present_names(
+    page, open_page, hobbies, hobbies_path
+):
+    page.goto("/clusters")
+    page.get_by_label("How many").fill("4")
+    press(page, "Find clusters")
+    expect(page.locator("h1")).to_have_text("4 clusters")
+    hobbies.rename(0, "Mine")
+    hobbies.update(articles("garden", each=3, seed=1))
+    (later := open_page(hobbies_path)).goto("/clusters")
+    expect(later.locator(".card [href='/topics/0'] bdi")).to_have_text("Mine")
+    expect(later.locator(".heading b")).to_have_text("These leave out 3 later documents.")
+
+
+def test_automatic_clusters_and_the_same_number_typed_have_the_same_ids(page, hobbies):
+    def subjects_found(count):
+        page.goto("/clusters")
+        page.get_by_label("How many").fill(count)
+        press(page, "Find clusters")
+        page.wait_for_url("/clusters?job=*")
+        links = page.locator(".one-liners li:first-child a").evaluate_all("all => all.map(a => a.search)")
+        return [link.split("-")[0] for link in links]
+
+    first = subjects_found("")
+    # Numbered afresh, the largest cluster would come first.
+    hobbies.update(articles(first[-1].removeprefix("?id="), each=20, seed=1))
+    assert subjects_found(str(len(first))) == subjects_found("") == first
+
+
+def test_a_clusters_documents_run_from_the_most_typical(page, hobbies):
+    members = hobbies.cluster(4).documents.join(hobbies.vectors(), "id").filter(cluster=0).drop("cluster")
+    points = members.drop("id").to_numpy()
+    nearest = members["id"][np.argsort(np.linalg.norm(points - points.mean(axis=0), axis=1))]
+    page.goto("/clusters/0")
+    expect(page.locator(".documents h3")).to_have_text(hobbies.texts(nearest[:20].to_list()))
 
 
 def test_scores_outlast_a_restart_under_the_present_names(page, open_page, hobbies, hobbies_path):

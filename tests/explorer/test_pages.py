@@ -6,6 +6,8 @@ from planted import SUBJECTS, articles, labels_by_id, topic_of
 from steadytopics import TopicModel
 from steadytopics.explorer import prose
 from steadytopics.model.appearance import PALETTE, distinct_colour_numbers
+from steadytopics.store import findings
+from steadytopics.store.file import Unwritable
 
 
 def listed_ids(page):
@@ -168,6 +170,15 @@ def test_clusters_list_their_keywords_and_documents(site):
     [subject] = {id.split("-")[0] for id in listed_ids(first) + listed_ids(second)}
     assert len({*listed_ids(first), *listed_ids(second)}) == 40
     assert set(page.texts(".card h2 bdi")[0].split(", ")) < set(SUBJECTS[subject].split())
+
+
+def test_clusters_and_scores_are_shown_even_if_the_file_cannot_keep_them(site, monkeypatch):
+    def refuse(*_):
+        raise Unwritable("It is read-only.")
+
+    monkeypatch.setattr(findings, "transaction", refuse)
+    assert site.post("/clusters", count=3).texts("h1") == ["3 clusters"]
+    assert len(site.post("/evaluate").css("#quality a")) == 4
 
 
 def test_a_corpus_of_bare_texts_has_no_trends_or_filters_and_shows_its_choice(open_site, tmp_path):

@@ -65,13 +65,22 @@ def silhouette(points: np.ndarray, labels: np.ndarray) -> float:
     return float(np.mean((sizes[labels] > 1) * (outside - inside) / np.maximum(outside, inside)))
 
 
-def typical_documents(vectors: np.ndarray, labels: np.ndarray, count: int) -> list[np.ndarray]:
-    """For each label from 0 up, the rows nearest its centre. Copies of a text share a vector: one is kept."""
-    typical = []
+def centre_distances(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """How far each document is from the centre of its label. Unassigned ones are infinitely far."""
+    distances = np.full(len(labels), np.inf, float32)
     for label, centre in enumerate(_centres(vectors, labels)):
         rows = np.flatnonzero(labels == label)
+        distances[rows] = row_lengths(vectors[rows] - centre)
+    return distances
+
+
+def typical_documents(vectors: np.ndarray, labels: np.ndarray, count: int) -> list[np.ndarray]:
+    """For each label from 0 up, the rows nearest its centre. Copies of a text share a vector: one is kept."""
+    typical, distances = [], centre_distances(vectors, labels)
+    for label in range(_label_count(labels)):
+        rows = np.flatnonzero(labels == label)
         rows = rows[_first_copies(vectors[rows])]
-        typical.append(rows[highest(-row_lengths(vectors[rows] - centre), count)])
+        typical.append(rows[highest(-distances[rows], count)])
     return typical
 
 

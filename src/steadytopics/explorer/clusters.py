@@ -1,8 +1,6 @@
-"""A clustering as the pages need it."""
+"""A clustering of a view's documents, as the pages need it."""
 
 from typing import TYPE_CHECKING
-
-import polars as pl
 
 from steadytopics.explorer.view import REPRESENTATIVES, Row, View
 
@@ -13,23 +11,31 @@ LEADING_TOPICS = 3
 
 
 class Clusters:
-    """It keeps the view that it was found in, whose documents a later version may not have."""
-
     def __init__(self, view: View, clustering: "Clustering") -> None:
-        self.view = view
-        self._documents = view.snapshot.documents(details=True).join(
-            clustering.documents, "id", maintain_order="left"
+        self._view = view
+        self._documents = clustering.documents.with_columns(
+            view.stored.labels["topic"], distance=clustering.distances
         )
-        self.summaries = {row["cluster"]: self._summary(row) for row in clustering.clusters.to_dicts()}
+        self.rows = {row["cluster"]: row for row in clustering.clusters.to_dicts()}
+        # Those that have words, and so would have a cluster if they had been there.
+        self.later = self._documents.drop_nulls("topic")["cluster"].null_count()
 
-    def members(self, cluster: int) -> pl.DataFrame:
-        """The typical documents first."""
-        own = self._documents.filter(cluster=cluster).drop("weight")
-        typical = [document["id"] for document in self.summaries[cluster]["typical"]]
-        return own.sort(~pl.col("id").is_in(typical), maintain_order=True)
+    def members(self, cluster: int, rows: slice) -> list[Row]:
+        """Some of a cluster's documents, counting from the most typical."""
+        ids = self._documents.filter(cluster=cluster).sort("distance", maintain_order=True)["id"][rows]
+        return self._view.with_excerpts(self._view.snapshot.lookup(ids.to_list()).drop("weight"))
 
-    def _summary(self, row: Row) -> Row:
-        labels = self._documents.filter(cluster=row["cluster"])["topic"].drop_nulls()
+    def summaries(self) -> list[Row]:
+        """`rows`, with each cluster's typical documents and leading topics."""
+        ids = [id for row in self.rows.values() for id in row["typical"][:REPRESENTATIVES]]
+        shown = {row["id"]: row for row in self._view.with_excerpts(self._view.snapshot.lookup(ids))}
+        return [
+            row
+            | {"typical": [shown[id] for id in row["typical"][:REPRESENTATIVES]], "topics": self._topics(id)}
+            for id, row in self.rows.items()
+        ]
+
+    def _topics(self, cluster: int) -> list[tuple[int, float]]:
+        labels = self._documents.filter(cluster=cluster)["topic"].drop_nulls()
         shares = labels.value_counts(normalize=True).sort("proportion", "topic", descending=[True, False])
-        typical = self.view.with_excerpts(self.view.snapshot.lookup(row["typical"][:REPRESENTATIVES]))
-        return row | {"typical": typical, "topics": shares.head(LEADING_TOPICS).rows()}
+        return shares.head(LEADING_TOPICS).rows()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from markupsafe import Markup
@@ -10,6 +10,9 @@ from markupsafe import Markup
 from steadytopics.explorer import drawing, prose, rendering, scores
 from steadytopics.model.snapshot import Snapshot
 from steadytopics.reading.reading import Reading
+
+if TYPE_CHECKING:
+    from steadytopics.model.grouping import Clustering
 
 Row = dict[str, Any]
 REPRESENTATIVES = 3
@@ -76,6 +79,12 @@ class View:
         first, last = dates[0], dates[-1]
         format = "%Y" if last.year - first.year > 1 else "%d %b %Y"
         return " to ".join(dict.fromkeys(end.strftime(format).lstrip("0") for end in (first, last)))
+
+    @cached_property
+    def clustering(self) -> "Clustering | None":
+        from steadytopics.model.grouping import last_clustering
+
+        return last_clustering(self.stored)
 
     @cached_property
     def scores(self) -> pl.DataFrame | None:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from steadytopics.explorer.clusters import Clusters
 from steadytopics.explorer.job import Jobs
 from steadytopics.explorer.open_model import OpenModel
 from steadytopics.explorer.uploads import Uploads
@@ -12,7 +11,6 @@ class Workspace:
     def __init__(self, path: Path | None) -> None:
         self.opened = OpenModel(path) if path else None
         self.folder = Path.cwd()  # Where a model that is made in the browser is saved.
-        self.clusters: Clusters | None = None
         self.jobs, self.uploads = Jobs(), Uploads()
 
     @property

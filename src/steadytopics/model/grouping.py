@@ -1,6 +1,6 @@
 """Vectors, clusters and neighbours of a version's documents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -25,6 +25,7 @@ class Clustering:
     clusters: pl.DataFrame  # cluster, documents, keywords, typical (document ids)
     similarity: float | None = None  # Sim against the known groups, if any were named,
     matched: pl.DataFrame | None = None  # and a row for each group, with its partner on the diagonal.
+    distances: np.ndarray = field(kw_only=True, repr=False)  # Of each document from its cluster's centre.
 
 
 def _space(version: Version) -> VectorSpace:
@@ -86,42 +87,70 @@ def similar_words(version: Version, word: str, count: int) -> pl.DataFrame:
 def cluster(
     version: Version, clusters: int | None, kind: str | None, groups: str | None, keep: bool
 ) -> Clustering:
-    """Ids continue those of the last clustering that was asked for in the same way."""
+    """Ids continue those of the last clustering with as many clusters, or else of the last automatic one."""
     state, table = version.state, own_vectors(version, kind)
     known = None if groups is None else _known_groups(version, groups)
     labels = clustering.cluster(
         table, has_words(state.tokens.counts), clusters or "auto", version.record.seed, state.tokens.keys
     )
-    name = f"clusters {clusters or 'auto'} {kind or DEFAULT_KIND}"
-    earlier = recall(version.file, name)
-    ids, next_id = labels, int(labels.max()) + 1
+    count = int(labels.max()) + 1
+    names = {_finding_name(count, kind), _finding_name(clusters or "auto", kind), _finding_name("last", kind)}
+    earlier, automatic = (recall(version.file, _finding_name(way, kind)) for way in (count, "auto"))
+    if earlier is None and automatic is not None and clusters in (None, _cluster_count(automatic)):
+        earlier = automatic
+    ids, next_id = labels, count
     if earlier is not None:
-        before = version.labels.join(earlier, "key", "left", maintain_order="left")["cluster"].fill_null(
-            UNASSIGNED
-        )
-        ids, next_id = clustering.continued(labels, before.to_numpy(), earlier["next_id"][0])
+        ids, next_id = clustering.continued(labels, _ids_in(version, earlier), earlier["next_id"][0])
     finding = version.labels.select(
         "key", cluster=pl.Series(ids, dtype=pl.Int64), next_id=pl.lit(next_id, pl.Int64)
     )
-    if keep and (earlier is None or not finding.equals(earlier)):
-        remember(version.file, name, finding)
+    for name in sorted(names) if keep else ():
+        if (kept := recall(version.file, name)) is None or not finding.equals(kept):
+            remember(version.file, name, finding)
+    described = _described(version, table, ids)
+    if known is None:
+        return described
+    similarity, matched = _matched(*known, ids)
+    return replace(described, similarity=similarity, matched=matched)
 
-    _, first_rows, sizes = np.unique(labels, return_index=True, return_counts=True)
-    found = slice(int(labels.min() == UNASSIGNED), None)
-    keywords = clustering.cluster_keywords(state.tokens.counts, labels, KEYWORDS)
+
+def last_clustering(version: Version) -> Clustering | None:
+    """The one of the default kind that the model last remembered. Documents added since have no cluster."""
+    finding = recall(version.file, _finding_name("last", None))
+    if finding is None or np.all((ids := _ids_in(version, finding)) == UNASSIGNED):
+        return None
+    return _described(version, own_vectors(version, None), ids)
+
+
+def _finding_name(way: int | str, kind: str | None) -> str:
+    return f"clusters {way} {kind or DEFAULT_KIND}"
+
+
+def _cluster_count(finding: pl.DataFrame) -> int:
+    return finding.filter(pl.col("cluster") != UNASSIGNED)["cluster"].n_unique()
+
+
+def _ids_in(version: Version, finding: pl.DataFrame) -> np.ndarray:
+    """The cluster that `finding` gives each of the version's rows."""
+    found = version.labels.join(finding, "key", "left", maintain_order="left")
+    return found["cluster"].fill_null(UNASSIGNED).to_numpy()
+
+
+def _described(version: Version, table: np.ndarray, ids: np.ndarray) -> Clustering:
+    present, sizes = np.unique(ids[ids != UNASSIGNED], return_counts=True)
+    labels = np.where(ids == UNASSIGNED, UNASSIGNED, np.searchsorted(present, ids))
+    keywords = clustering.cluster_keywords(version.state.tokens.counts, labels, KEYWORDS)
     typical = clustering.typical_documents(table, labels, TYPICAL)
     summary = {
-        "cluster": finding["cluster"][first_rows[found]],
-        "documents": sizes[found],
+        "cluster": pl.Series(present, dtype=pl.Int64),
+        "documents": sizes,
         "keywords": pl.Series(
             [[version.vocabulary[w] for w in words] for words in keywords], dtype=pl.List(pl.String)
         ),
         "typical": [version.catalog["id"][rows].to_list() for rows in typical],
     }
-    documents = version.catalog.select("id", finding["cluster"].replace(UNASSIGNED, None))
-    return Clustering(
-        documents, pl.DataFrame(summary).sort("cluster"), *(_matched(*known, ids) if known else ())
-    )
+    documents = version.catalog.select("id", cluster=pl.Series(ids, dtype=pl.Int64).replace(UNASSIGNED, None))
+    return Clustering(documents, pl.DataFrame(summary), distances=clustering.centre_distances(table, labels))
 
 
 def _known_groups(version: Version, column: str) -> tuple[np.ndarray, np.ndarray]:

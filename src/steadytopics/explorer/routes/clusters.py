@@ -13,15 +13,15 @@ router = APIRouter()
 
 @router.get("/clusters")
 def clusters(visit: Visit) -> Response:
-    return visit.show("clusters.html", clusters=visit.workspace.clusters)
+    clustering = visit.view.clustering
+    return visit.show("clusters.html", clusters=clustering and Clusters(visit.view, clustering))
 
 
 @router.post("/clusters")
 def find(visit: Visit, count: Annotated[int | None, Form()] = None) -> Response:
     def work() -> Result:
-        visit.workspace.clusters = Clusters(
-            visit.view, visit.snapshot.cluster("auto" if count is None else count)
-        )
+        # A read-only file keeps nothing, but then this view lasts.
+        visit.view.clustering = visit.snapshot.cluster("auto" if count is None else count)
         return Result("/clusters")
 
     return visit.start("Find clusters", work)
@@ -29,11 +29,11 @@ def find(visit: Visit, count: Annotated[int | None, Form()] = None) -> Response:
 
 @router.get("/clusters/{id}")
 def cluster(visit: Visit, id: int, page: PageNumber = 1) -> Response:
-    found = visit.workspace.clusters
-    if found is None:
+    if visit.view.clustering is None:
         return redirect("/clusters")
-    if id not in found.summaries:
+    found = Clusters(visit.view, visit.view.clustering)
+    if id not in found.rows:
         raise HTTPException(404, f"There is no cluster {id}. Choose one from the page of clusters.")
-    paging = Paging(found.summaries[id]["documents"], page)
-    documents = found.view.with_excerpts(found.members(id)[paging.rows])
-    return visit.show("cluster.html", clusters=found, id=id, documents=documents, paging=paging)
+    paging = Paging(found.rows[id]["documents"], page)
+    documents = found.members(id, paging.rows)
+    return visit.show("cluster.html", cluster=found.rows[id], id=id, documents=documents, paging=paging)
