@@ -1,10 +1,12 @@
-"""Time zones and two-digit years."""
+"""Time zones, two-digit years, and the order of day and month over a model's life."""
 
 from datetime import datetime
 
 import pytest
 
+from steadytopics.errors import SteadyTopicsError
 from steadytopics.reading.dates import parse_date
+from steadytopics.reading.documents import Reading, read_documents
 
 
 @pytest.mark.parametrize(
@@ -34,3 +36,29 @@ def test_a_zone_with_several_meanings_is_not_taken_for_utc():
 )
 def test_two_digit_years(written, date_format, year):
     assert parse_date(written, date_format) == datetime(year, 3, 25)
+
+
+def dated(written, model=None, joining=True, **asked):
+    records = [{"text": "a", "Timestamp": written}]
+    return read_documents(records, Reading(**asked), remembered=model and model.reading, joining=joining)
+
+
+def test_ambiguous_dates_that_nobody_asked_for_are_metadata(caplog):
+    first = dated("6/2/2025 9:10")
+    assert first.catalog.select("date", "metadata").rows() == [(None, '{"Timestamp":"6/2/2025 9:10"}')]
+    assert "day first or month first" in caplog.text
+    assert dated("6/3/2025", first).catalog["date"][0] is None
+    assert dated("6/3/2025", dated("2025-01-31"), joining=False).catalog["date"][0] is None
+
+
+@pytest.mark.parametrize(
+    ("written", "asked"), [("04/25/2024", {}), ("04/02/2024", {"date_format": "%m/%d/%Y"})]
+)
+def test_a_model_that_has_met_both_orders_asks_from_then_on(written, asked):
+    day_first = dated("25/03/2024")
+    assert dated("05/01/2024", day_first).catalog["date"][0] == datetime(2024, 1, 5)
+    mixed = dated(written, day_first, **asked)
+    assert mixed.catalog["date"][0].month == 4
+    for model in (mixed, dated("26/05/2024", mixed)):
+        with pytest.raises(SteadyTopicsError, match="day first or month first"):
+            dated("05/01/2024", model)

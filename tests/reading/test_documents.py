@@ -110,7 +110,7 @@ def test_unclear_and_missing_columns_are_asked_about():
         read_documents(records, Reading(text="CONS", id="key"))
 
 
-def test_remembered_columns_apply_where_present():
+def test_remembered_columns_come_before_usual_ones():
     remembered = Reading(text="cons", id="key")
     assert texts_of(read_documents([{"text": "a", "cons": "b"}], remembered=remembered)) == ["b"]
     assert texts_of(read_documents(["a"], remembered=remembered)) == ["a"]
@@ -158,7 +158,7 @@ def test_day_and_month_are_never_guessed():
     assert dates_of(["1.2.24"], remembered=Reading(date_format="%d/%m/%Y")) == [february]
     for values in (["01/02/2024"], ["01 02 2024"], ["01/02/2024", "13/02/2024", "02/13/2024"]):
         with pytest.raises(SteadyTopicsError, match=r"row 0.*day first or month first"):
-            dates_of(values)
+            dates_of(values, date="date")
 
 
 def test_unreadable_dates_are_reported_and_kept(caplog):

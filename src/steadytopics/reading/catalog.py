@@ -8,9 +8,9 @@ import polars as pl
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.progress import advance, log
-from steadytopics.reading.cells import BadCell, as_json, as_label, as_text
-from steadytopics.reading.columns import choose_columns, plain
-from steadytopics.reading.dates import parse_date, settle_format
+from steadytopics.reading import dates
+from steadytopics.reading.cells import BadCell, as_json, as_label, as_one_text, as_text
+from steadytopics.reading.columns import choose_columns, names_in, plain, require_columns, text_columns
 from steadytopics.reading.fingerprints import stored_fingerprint
 from steadytopics.reading.given_tokens import MARK
 from steadytopics.reading.ids import plain_numbers
@@ -22,6 +22,7 @@ BATCH_CHARACTERS = 1 << 20
 BATCH_ROWS = 20_000
 SAMPLE_RECORDS = 200
 TITLE_CHARACTERS = 80
+DATE = pl.Datetime("us")
 ROW_SCHEMA = pl.Schema(
     {
         "id": pl.String,
@@ -40,10 +41,13 @@ ROW_SCHEMA = pl.Schema(
 class Cataloguer:
     """Takes tables one by one. Ids and dates are settled at the end, when every row has been seen."""
 
-    def __init__(self, asked: Reading, remembered: Reading, ids_repeat: bool = False) -> None:
+    def __init__(
+        self, asked: Reading, remembered: Reading, ids_repeat: bool = False, joining: bool = True
+    ) -> None:
         self.spool = Spool()
         self.reading = asked
         self._asked, self._remembered, self._ids_repeat = asked, remembered, ids_repeat
+        self._joining = joining
         self._tables: list[Table] = []
         self._frames = [pl.DataFrame(schema=ROW_SCHEMA)]
         self._cells: list[object] = []  # Row after row, in the order of ROW_SCHEMA.
@@ -56,8 +60,13 @@ class Cataloguer:
         if not sample:
             log.warning("%s is empty: it has no rows of documents.", table.name)
             return
+        examples = [record for _, record in sample]
+        names = names_in(examples)
+        if not table.is_bare:
+            require_columns(names, table.name, self._asked, self._remembered, ids=self._joining)
         remembered = replace(self._remembered, id=table.id_column or self._remembered.id)
-        columns = choose_columns([record for _, record in sample], table.name, self._asked, remembered)
+        columns = choose_columns(examples, table.name, self._asked, remembered)
+        text_names = text_columns(names, columns.text or "") or []
         if not self._tables or columns != self.reading:
             _announce(columns, self._asked, table, sample[0][1])
         if not self._tables:
@@ -65,7 +74,7 @@ class Cataloguer:
         self._tables.append(table)
         for number, record in chain(sample, records):
             try:
-                self._add_record(record, columns, number)
+                self._add_record(record, columns, text_names, number)
             except BadCell as error:
                 raise SteadyTopicsError(f"{table.place(number)} {error}") from None
 
@@ -74,9 +83,17 @@ class Cataloguer:
         rows = self._with_ids(self._with_dates(pl.concat(self._frames, rechunk=True)))
         return rows.select("id", "title", "date", "metadata", "fingerprint", "given_id", "parent")
 
-    def _add_record(self, record: Record, columns: Reading, number: int) -> None:
+    def _add_record(self, record: Record, columns: Reading, text_names: list[str], number: int) -> None:
         """Cells with a role are taken out of the record; what is left is its metadata."""
-        text, identifier = as_text(_take(record, columns.text)), as_label(_take(record, columns.id))
+        cells = [_take(record, name) for name in text_names]
+        text = as_text(cells[0]) if len(cells) == 1 else as_one_text(cells)
+        if len(cells) > 1:  # A title can be part of the text as well.
+            record |= {
+                name: cell
+                for name, cell in zip(text_names, cells, strict=True)
+                if name in (columns.id, columns.title, columns.date)
+            }
+        identifier = as_label(_take(record, columns.id))
         title, date = as_label(_take(record, columns.title)), as_label(_take(record, columns.date))
         metadata, whole, table = as_json(record), stored_fingerprint(text), len(self._tables) - 1
         passages = split_passages(text, columns.passage_words) if columns.passage_words else [text]
@@ -113,13 +130,16 @@ class Cataloguer:
     def _with_dates(self, rows: pl.DataFrame) -> pl.DataFrame:
         written = rows["date"]
         values = written.drop_nulls().unique(maintain_order=True).to_list()
-        date_format = self._asked.date_format or settle_format(
-            values, self._remembered.date_format, lambda value: self._place(rows.filter(written == value))
+        try:
+            date_format = self._asked.date_format or dates.settle_format(values, self._remembered.date_format)
+        except dates.AmbiguousDate as ambiguous:
+            return self._without_dates(rows, *ambiguous.args)
+        self.reading = replace(
+            self.reading, date_format=dates.format_to_remember(date_format, self._remembered.date_format)
         )
-        self.reading = replace(self.reading, date_format=date_format)
-        moments = pl.Series([parse_date(value, date_format) for value in values], dtype=pl.Datetime("us"))
-        dates = written.replace_strict(values, moments, default=None, return_dtype=pl.Datetime("us"))
-        unread = (written.is_not_null() & dates.is_null()).arg_true()
+        moments = pl.Series([dates.parse_date(value, date_format) for value in values], dtype=DATE)
+        read = written.replace_strict(values, moments, default=None, return_dtype=DATE)
+        unread = (written.is_not_null() & read.is_null()).arg_true()
         if len(unread):
             example = f"{written[unread[0]][:60]!r} ({self._place(rows, unread[0])})"
             if moments.is_null().all() and (self._asked.date or self._asked.date_format):
@@ -129,12 +149,28 @@ class Cataloguer:
             log.warning(
                 "%d document(s) have no date: cannot read %s. See --date-format.", len(unread), example
             )
-            kept = [
-                as_json(orjson.loads(metadata or "{}") | {self.reading.date or "date": date})
-                for metadata, date in rows[unread].select("metadata", "date").iter_rows()
-            ]
-            rows = rows.with_columns(rows["metadata"].scatter(unread, kept))
-        return rows.with_columns(dates)
+            rows = self._with_dates_as_metadata(rows, unread)
+        return rows.with_columns(read)
+
+    def _without_dates(self, rows: pl.DataFrame, ambiguous: str) -> pl.DataFrame:
+        """Only dates that were asked for, or that a model has for its other documents, are worth a stop."""
+        problem = (
+            f"{self._place(rows.filter(date=ambiguous))}: the date {ambiguous!r} could be day first or month "
+            f"first. Give --date-format {dates.DAY_FIRST} or --date-format {dates.MONTH_FIRST}"
+        )
+        if self._asked.date or (self._joining and self._remembered.date):
+            raise SteadyTopicsError(f"{problem}.")
+        log.warning("%s to have dates; for now they are only metadata.", problem)
+        rows = self._with_dates_as_metadata(rows, rows["date"].is_not_null().arg_true())
+        self.reading = replace(self.reading, date=None, date_format=self._remembered.date_format)
+        return rows.with_columns(date=pl.lit(None, DATE))
+
+    def _with_dates_as_metadata(self, rows: pl.DataFrame, positions: pl.Series) -> pl.DataFrame:
+        kept = [
+            as_json(orjson.loads(metadata or "{}") | {self.reading.date or "date": date})
+            for metadata, date in rows[positions].select("metadata", "date").iter_rows()
+        ]
+        return rows.with_columns(rows["metadata"].scatter(positions, kept))
 
     def _with_ids(self, rows: pl.DataFrame) -> pl.DataFrame:
         ids = plain_numbers(rows["id"])

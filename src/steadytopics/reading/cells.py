@@ -30,6 +30,13 @@ def as_text(value: Any) -> str:
     return stored_form(text)
 
 
+def as_one_text(values: list[Any]) -> str:
+    """Several cells, each as a paragraph."""
+    texts = list(filter(None, map(as_text, values)))
+    are_tokens = all(map(given_tokens.is_tokenised, texts))
+    return as_text((given_tokens.SEPARATOR if are_tokens else "\n\n").join(texts))
+
+
 def as_label(value: Any) -> str | None:
     """An id, title or date on one line; None for a blank."""
     if isinstance(value, float):

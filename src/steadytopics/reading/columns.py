@@ -34,24 +34,62 @@ def plain(name: str) -> str:
 def expected_names(*readings: Reading) -> set[str]:
     """Plain names by which a header row can be told from the rows around it."""
     named = {getattr(reading, role) for reading in readings for role in USUAL_NAMES}
+    named.update(*(reading.text.split(",") for reading in readings if reading.text))
     return {plain(name) for name in named.union(*USUAL_NAMES.values()) if name}
+
+
+def names_in(sample: Sequence[Record]) -> list[str]:
+    return list(dict.fromkeys(name for record in sample for name in record))
+
+
+def text_columns(names: Sequence[str], wanted: str) -> list[str] | None:
+    """The columns that `wanted` lists, or None if one is missing. A name with a comma in it is kept whole."""
+    pieces = wanted.split(",")
+    for count in range(len(pieces), 0, -1):
+        first, rest = ",".join(pieces[:count]), ",".join(pieces[count:])
+        # Punctuation does not matter in a name, but "a,b" is not the column "ab".
+        if name := _find([name for name in names if count == 1 or "," in name], first):
+            others = text_columns(names, rest) if rest.strip() else []
+            if others is not None:
+                return list(dict.fromkeys([name, *others]))
+    return None
+
+
+def require_columns(names: list[str], source: str, asked: Reading, remembered: Reading, ids: bool) -> None:
+    """Another column in place of a model's own would overwrite every text, or double every document."""
+    text, id_ = remembered.text, remembered.id
+    if text == LINE_COLUMN and _find(names, "text"):
+        text = None
+    if text and not asked.text and not text_columns(names, text):
+        raise SteadyTopicsError(
+            f"{source} has no column {_missing(names, text)!r}, which the model's texts came from. "
+            f"Rename the column, or give --text one of: {_listed(names)}."
+        )
+    if ids and id_ and id_ != FILE_COLUMN and asked.id is None and not _find(names, id_):
+        raise SteadyTopicsError(
+            f"{source} has no column {id_!r}, which the model's ids came from. "
+            f"Rename the column, give --id '' for none, or give --id one of: {_listed(names)}."
+        )
 
 
 def choose_columns(sample: Sequence[Record], source: str, asked: Reading, remembered: Reading) -> Reading:
     """`asked`, with each role given the table's own spelling of its column, or None."""
-    names = list(dict.fromkeys(name for record in sample for name in record))
+    names = names_in(sample)
     chosen: dict[str, str] = {}
     unwanted = {role: "" for role in ("id", "date", "title") if _setting(role, asked, remembered) == ""}
     for role in USUAL_NAMES:
         if wanted := getattr(asked, role):
-            if (name := _find(names, wanted)) is None:
+            if (name := _spelling(role, names, wanted)) is None:
+                missing = _missing(names, wanted) if role == "text" else wanted
                 raise SteadyTopicsError(
-                    f"{source} has no column {wanted!r}. Give --{role} one of: {_listed(names)}."
+                    f"{source} has no column {missing!r}. Give --{role} one of: {_listed(names)}."
                 )
             chosen[role] = name
+    if "text" not in chosen and remembered.text and (name := _spelling("text", names, remembered.text)):
+        chosen["text"] = name
     for role, usual in USUAL_NAMES.items():
         free = [name for name in names if name not in chosen.values()]
-        wishes = (getattr(remembered, role), *(("text",) if role == "text" else usual))
+        wishes = ("text",) if role == "text" else (getattr(remembered, role), *usual)
         matches = (name for wish in wishes if wish and (name := _find(free, wish)))
         if role not in chosen | unwanted and (name := next(matches, None)):
             chosen[role] = name
@@ -65,6 +103,17 @@ def choose_columns(sample: Sequence[Record], source: str, asked: Reading, rememb
 
 def _setting(role: str, asked: Reading, remembered: Reading) -> str | None:
     return getattr(remembered if getattr(asked, role) is None else asked, role)
+
+
+def _spelling(role: str, names: Sequence[str], wanted: str) -> str | None:
+    if role != "text":
+        return _find(names, wanted)
+    return ",".join(found) if (found := text_columns(names, wanted)) else None
+
+
+def _missing(names: Sequence[str], wanted: str) -> str:
+    """What to name in an error: the absent part of a list of columns, or else the whole."""
+    return ",".join(piece for piece in wanted.split(",") if not _find(names, piece)) or wanted
 
 
 def _find(names: Sequence[str], wanted: str) -> str | None:

@@ -1,13 +1,12 @@
 """Dates as people write them. The order of day and month is proved or given, never guessed."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from steadytopics.errors import SteadyTopicsError
-
 DAY_FIRST, MONTH_FIRST = "%d/%m/%Y", "%m/%d/%Y"
+MIXED = ""  # In place of a format, once both orders have been met.
 NUMERIC = re.compile(r"(?<![\d:./-])(\d\d?)(?:[./-] ?| )(\d\d?)(?:[./-] ?| )(?:\d{4}|\d\d)(?![\d:])")
 NUMBER = re.compile(r"\d+(\.\d+)?")
 YEAR_FIRST_CJK = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
@@ -28,29 +27,41 @@ ZONES = {
 ZONE_PADDING = re.compile(rf"(?:{'|'.join(ZONES)}) ?(?=[+-]\d)|(?<=\d{{4}}) \([^()]*\)$")
 
 
-def settle_format(
-    values: Iterable[str], remembered: str | None, place_of: Callable[[str], str]
-) -> str | None:
-    """A format with day and month in the order that the values prove, or None if nothing hangs on it."""
-    proofs: dict[str, str] = {}
+class AmbiguousDate(Exception):
+    """Its argument could be day first or month first."""
+
+
+def settle_format(values: Iterable[str], remembered: str | None) -> str | None:
+    """A format with day and month in the order that the values prove, or else the remembered one."""
+    proofs = set()
     doubtful = None
     for value in values:
         if match := NUMERIC.search(value):
             first, second = int(match[1]), int(match[2])
             if second <= 12 < first <= 31:
-                proofs.setdefault(DAY_FIRST, value)
+                proofs.add(DAY_FIRST)
             elif first <= 12 < second <= 31:
-                proofs.setdefault(MONTH_FIRST, value)
+                proofs.add(MONTH_FIRST)
             elif first != second and max(first, second) <= 12:
                 doubtful = doubtful or value
     if len(proofs) == 1:
-        return next(iter(proofs))
+        proved = proofs.pop()
+        return remembered if _order(remembered) == proved else proved
     if doubtful and (proofs or not remembered):
-        raise SteadyTopicsError(
-            f"{place_of(doubtful)}: the date {doubtful!r} could be day first or month first. "
-            f"Give --date-format {DAY_FIRST} or --date-format {MONTH_FIRST}."
-        )
-    return None if proofs else remembered
+        raise AmbiguousDate(doubtful)
+    return MIXED if proofs else remembered
+
+
+def format_to_remember(used: str | None, remembered: str | None) -> str | None:
+    """A model that has met both orders can take neither for granted again."""
+    if MIXED in (used, remembered) or {_order(used), _order(remembered)} == {DAY_FIRST, MONTH_FIRST}:
+        return MIXED
+    return remembered or used
+
+
+def _order(date_format: str | None) -> str | None:
+    fields = "".join(re.findall(r"%([dmYy])", date_format or ""))
+    return {"dm": DAY_FIRST, "md": MONTH_FIRST}.get(fields[:2])
 
 
 def parse_date(value: str, date_format: str | None) -> datetime | None:

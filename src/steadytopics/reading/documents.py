@@ -1,10 +1,8 @@
 """Documents from any input: a catalog in memory, and texts that are streamed."""
 
 import io
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +13,7 @@ from steadytopics.output.access import Access
 from steadytopics.reading.catalog import Cataloguer
 from steadytopics.reading.fingerprints import fingerprint
 from steadytopics.reading.reading import Reading
-from steadytopics.reading.sources import _are_paths, _listed_if_paths, tables_in
+from steadytopics.reading.sources import Paths, tables_in, with_paths_listed
 from steadytopics.reading.spool import Spool
 
 __all__ = ["Documents", "Reading", "fingerprint", "read_documents"]
@@ -63,25 +61,25 @@ def read_documents(
     *,
     remembered: Reading | None = None,
     ids_repeat: bool = False,
+    joining: bool = False,
 ) -> Documents:
     """Read a path, "-", a list of paths, a data frame, or an iterable of texts, token lists or dicts.
 
-    A lone string is always a path. `remembered` is how a model's first documents were read: its columns are
-    used where this input has them, and its passage length applies. Unless `ids_repeat`, one id on two texts
-    is an error.
+    A lone string is always a path. `remembered` is how a model's first documents were read: its passage
+    length applies, and a table must have its text column. Documents that are `joining` the model need its id
+    column too, and dates that leave no doubt. Unless `ids_repeat`, one id on two texts is an error.
     """
     remembered = remembered or Reading()
     if reading.passage_words is None:
         reading = replace(reading, passage_words=remembered.passage_words)
     _check(reading)
-    source = _listed_if_paths(source) if isinstance(source, Iterator) else source
-    items = [Path(source)] if isinstance(source, str | os.PathLike) else source
-    paths = [Path(item) for item in items] if isinstance(items, list | tuple) and _are_paths(items) else []
-    cataloguer = Cataloguer(reading, remembered, ids_repeat)
+    source = with_paths_listed(source)
+    cataloguer = Cataloguer(reading, remembered, ids_repeat, joining)
     for table in tables_in(source, reading, remembered):
         cataloguer.add(table)
     catalog = cataloguer.finish()
-    return Documents(catalog, cataloguer.reading, Access.of(paths), cataloguer.spool, np.arange(len(catalog)))
+    access = Access.of(source if isinstance(source, Paths) else [])
+    return Documents(catalog, cataloguer.reading, access, cataloguer.spool, np.arange(len(catalog)))
 
 
 def _check(reading: Reading) -> None:

@@ -203,7 +203,8 @@ def _refusal(file: File, format_: str) -> SteadyTopicsError:
 def _read_lines(file: File) -> Iterator[Table]:
     log.info("Taking each line of %s as a document.", file.name)
     lines = enumerate(file.lines(), 1)
-    yield Table(file.name, ((number, {LINE_COLUMN: line}) for number, line in lines if line.strip()), "line")
+    records = ((number, {LINE_COLUMN: line}) for number, line in lines if line.strip())
+    yield Table(file.name, records, "line", is_bare=True)
 
 
 def _one_document_each(formats: dict[File, str], root: Path, name: str) -> Table:
@@ -212,7 +213,7 @@ def _one_document_each(formats: dict[File, str], root: Path, name: str) -> Table
         DOCUMENT_READERS[format_](file) | {FILE_COLUMN: file.path.absolute().relative_to(root).as_posix()}
         for file, format_ in formats.items()
     )
-    return Table(name, enumerate(records, 1), "file", id_column=FILE_COLUMN)
+    return Table(name, enumerate(records, 1), "file", id_column=FILE_COLUMN, is_bare=True)
 
 
 def _without_vocabularies(files: list[File]) -> list[File]:

@@ -11,7 +11,7 @@ Cells = Sequence[str]
 TITLE_ROWS = 5
 NUMBER_OR_DATE = re.compile(r"\d[\d\s.,:/T-]*(?:Z|[AP]M)?")
 IMPORT_ID = re.compile(r"""\{["']ImportId["']""")  # In each cell of a Qualtrics header's last row.
-ANSWER_KINDS = {"Response", "Open-Ended Response"}  # What SurveyMonkey writes under a question.
+OPEN_ANSWER, CLOSED_ANSWER = "Open-Ended Response", "Response"  # What SurveyMonkey writes under a question.
 
 
 def filled(cells: Cells) -> list[str]:
@@ -64,7 +64,9 @@ def column_names(header: Sequence[Cells]) -> list[str]:
     spanning = ""
     for column, (name, below) in enumerate(zip_longest(top, header[1] if header[1:] else (), fillvalue="")):
         spanning = name or spanning
-        if below.strip() not in ("", *ANSWER_KINDS) and not all(top[column : column + 2] or [""]):
+        if below.strip() not in ("", OPEN_ANSWER, CLOSED_ANSWER) and not all(
+            top[column : column + 2] or [""]
+        ):
             name = ": ".join(filled([spanning, below]))
         name = name or f"column {column + 1}"
         names[f"{name} ({column + 1})" if name in names else name] = None
@@ -88,9 +90,11 @@ def _single_row(head: Sequence[Cells], expected: set[str]) -> int | None:
 
 def _subdivides(names: Cells, second: Cells, below: Sequence[Cells]) -> bool:
     """Whether the second row names the parts of a question, as SurveyMonkey's and merged cells do."""
+    if OPEN_ANSWER in second:
+        return True
     if second[0].strip() or not names[0].strip():
         return False
-    if not ANSWER_KINDS.isdisjoint(second):
+    if CLOSED_ANSWER in second:
         return True
     under_a_blank = any(part.strip() and not name.strip() for name, part in zip(names, second, strict=False))
     return under_a_blank and bool(below) and all(row[0].strip() for row in below)

@@ -11,7 +11,8 @@ Record = dict[str, Any]
 class Reading:
     """How to read input. Whatever is left as None is worked out from the input itself.
 
-    An empty `id`, `date` or `title` says that no column plays that part.
+    An empty `id`, `date` or `title` says that no column plays that part. `text` may name several columns,
+    with commas between them.
     """
 
     text: str | None = None
@@ -35,6 +36,7 @@ class Table:
     records: Iterable[tuple[int, Record]]
     unit: str = "row"
     id_column: str | None = None  # Set by readers that make up the ids themselves.
+    is_bare: bool = False  # Only texts, in which no column was ever named, and so none can be missing.
 
     def place(self, number: int) -> str:
         return f"{self.name}, {self.unit} {number}"

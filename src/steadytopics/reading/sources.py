@@ -20,16 +20,25 @@ from steadytopics.reading.streams import File
 PANDAS_BATCH_ROWS = 10_000
 
 
-def tables_in(source: Any, reading: Reading, remembered: Reading) -> Iterator[Table]:
+class Paths(list[Path]):
+    """A source that is known to name files."""
+
+
+def with_paths_listed(source: Any) -> Any:
+    """`Paths`, if that is what the source holds; otherwise the same documents."""
     if isinstance(source, str | os.PathLike):
-        source = [Path(source)]
+        return Paths([Path(source)])
     if isinstance(source, Iterator):
         source = _listed_if_paths(source)
-    if isinstance(source, list | tuple) and _are_paths(source):
+    return Paths(map(Path, source)) if isinstance(source, list | tuple) and _are_paths(source) else source
+
+
+def tables_in(source: Any, reading: Reading, remembered: Reading) -> Iterator[Table]:
+    if isinstance(source := with_paths_listed(source), Paths):
         with ExitStack() as cleanup:
-            yield from FileReader(reading, remembered, cleanup).tables([Path(path) for path in source])
+            yield from FileReader(reading, remembered, cleanup).tables(source)
     else:
-        yield Table("the input", enumerate(_records(source)))
+        yield _table_of(source)
 
 
 def _are_paths(items: Sequence[object]) -> bool:
@@ -56,22 +65,28 @@ def _listed_if_paths(items: Iterator[Any]) -> Iterable[Any]:
     return [*head, *items] if _are_paths(head) else chain(head, items)
 
 
-def _records(source: Any) -> Iterator[Record]:
+def _table_of(source: Any) -> Table:
     if isinstance(source, pl.Series):
-        return frame_records(source.to_frame("text").lazy())
-    if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        return frame_records(source.lazy())
-    if hasattr(source, "iloc"):  # pandas, without importing it.
-        return _pandas_records(source.to_frame("text") if source.ndim == 1 else source)
-    if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable) or hasattr(source, "nnz"):
+        records, is_bare = frame_records(source.to_frame("text").lazy()), True
+    elif isinstance(source, pl.DataFrame | pl.LazyFrame):
+        records, is_bare = frame_records(source.lazy()), False
+    elif hasattr(source, "iloc"):  # pandas, without importing it.
+        is_bare = source.ndim == 1
+        records = _pandas_records(source.to_frame("text") if is_bare else source)
+    elif isinstance(source, Mapping | bytes) or not isinstance(source, Iterable) or hasattr(source, "nnz"):
         raise SteadyTopicsError(
             f"Cannot read documents from a {type(source).__name__}. "
             "Pass a path, a data frame, or a list of texts, token lists or dicts."
         )
-    return (
-        as_record({str(name): item[name] for name in item} if isinstance(item, Mapping) else item)
-        for item in source
-    )
+    else:
+        items = iter(source)
+        head = list(islice(items, 1))
+        is_bare = not any(isinstance(item, Mapping) for item in head)
+        records = (
+            as_record({str(name): item[name] for name in item} if isinstance(item, Mapping) else item)
+            for item in chain(head, items)
+        )
+    return Table("the input", enumerate(records), is_bare=is_bare)
 
 
 def _pandas_records(frame: Any) -> Iterator[Record]:

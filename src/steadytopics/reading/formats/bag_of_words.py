@@ -27,7 +27,8 @@ def vocabulary_of(file: File) -> File:
 
 
 def read_bag_of_words(file: File) -> Iterator[Table]:
-    yield Table(file.name, _records(file, [line.strip() for line in vocabulary_of(file).lines()]), "document")
+    words = [line.strip() for line in vocabulary_of(file).lines()]
+    yield Table(file.name, _records(file, words), "document", is_bare=True)
 
 
 def _records(file: File, words: list[str]) -> Iterator[tuple[int, Record]]:

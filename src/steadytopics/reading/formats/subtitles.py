@@ -13,7 +13,7 @@ def read_transcript(file: File) -> Record:
 
 def read_cues(file: File) -> Iterator[Table]:
     log.info("Taking each cue of %s as a document. For longer ones, give --passage-words.", file.name)
-    yield Table(file.name, enumerate(_cues(file), 1), "cue")
+    yield Table(file.name, enumerate(_cues(file), 1), "cue", is_bare=True)
 
 
 def _cues(file: File) -> Iterator[Record]:
