@@ -23,7 +23,7 @@ USUAL_NAMES = {
 }
 # The columns that plain text is read into. A model remembers them, and so reads later files the same way.
 FILE_COLUMN, LINE_COLUMN = "file", "line"
-WORDS_PER_ITEM = 6  # Prose has a comma or a semicolon every 12 to 25 words.
+WORDS_PER_ITEM = 6  # Prose runs on for longer than this between its commas.
 CLEAR_LEAD = 3  # How many times longer than any other a column must be to pass for the text.
 
 
