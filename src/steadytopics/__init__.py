@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from steadytopics import forking  # noqa: F401 (it must be watching before any fork)
 from steadytopics.errors import Question, Stale, SteadyTopicsError
+from steadytopics.release import release
 
 if TYPE_CHECKING:
     from steadytopics.estimator import StableLDA
@@ -17,6 +18,8 @@ _HOMES = {"StableLDA": "steadytopics.estimator", "TopicModel": "steadytopics.mod
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return release()
     if name not in _HOMES:
         raise AttributeError(f"module 'steadytopics' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

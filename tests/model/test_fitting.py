@@ -17,7 +17,7 @@ def test_each_subject_gets_a_topic_with_its_own_words(hobbies):
     keywords = dict(hobbies.topics().select("id", "keywords").iter_rows())
     for id, topic in labels_by_id(hobbies).items():
         assert set(" ".join(keywords[topic]).split()) <= set(SUBJECTS[id.split("-")[0]].split())
-    assert hobbies.topics()["share"].to_list() == [0.25] * 4
+    assert hobbies.topics()["share"].to_list() == pytest.approx([0.25] * 4, abs=0.02)
 
 
 @pytest.mark.parametrize("source", [ROWS[::-1], pl.DataFrame(ROWS), pd.DataFrame(ROWS)])

@@ -180,4 +180,5 @@ def _save(model: "TopicModel", output: Path, overwrite: bool) -> None:
         model.save(output, overwrite=overwrite)
     topics = model.topics()
     Output().show(topics)
-    say(f"Saved {len(topics):,} topics of {model.document_count:,} documents as {output}.")
+    totals = model.totals()
+    say(f"{totals}\nSaved {len(topics):,} topics of {totals.documents:,} documents as {output}.")

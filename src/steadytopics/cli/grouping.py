@@ -46,7 +46,7 @@ def cluster(
     with o.opened(model, threads) as opened:
         result = opened.cluster(o.number_or_word(clusters), kind=kind, groups=groups)
     if not summary:
-        say(as_table(result.clusters.drop("typical")) + "\n")
+        say(as_table(result.clusters.drop("typical", "quotes")) + "\n")
     if result.matched is not None:
         say(f"{as_table(result.matched)}\nSim against {groups}: {result.similarity:.3f}\n")
     output.show_part(result.clusters if summary else result.documents)

@@ -12,9 +12,10 @@ from steadytopics.cli.console import say
 from steadytopics.cli.output import Output, gives_output
 from steadytopics.errors import SteadyTopicsError
 
-Limit = Annotated[int | None, Option(min=0, help="At most this many rows. A table shows 40 unless told.")]
-Version = Annotated[int | None, Option(help="As it was at this version.")]
 Topic = Annotated[int | None, Option(help="Only this topic's documents.")]
+Full = Annotated[
+    bool, Option("--full", help="Add the name, theme, second topic, text, date and every original column.")
+]
 Day = Annotated[datetime | None, Option(formats=["%Y-%m-%d"], help="A day, included.")]
 
 
@@ -27,33 +28,37 @@ class Export(StrEnum):
 @gives_output
 def topics(
     model: o.Model,
-    version: Version = None,
-    details: Annotated[bool, Option("--details", help="Add notes, marks, drift and places.")] = False,
+    version: o.Version = None,
+    details: Annotated[bool, Option("--details", help="Add themes, quotes, notes and more.")] = False,
     *,
     output: Output,
 ) -> None:
     """List the topics."""
     with o.opened(model) as opened:
-        table = opened.at(version).topics(details=details)
+        snapshot = opened.at(version)
+        table, totals = snapshot.topics(details=details), snapshot.totals()
     output.show(table)
+    say(totals)
 
 
 @gives_output
 def documents(
     model: o.Model,
     topic: Topic = None,
-    limit: Limit = None,
-    version: Version = None,
+    full: Full = False,
+    limit: o.Limit = None,
+    version: o.Version = None,
     *,
     output: Output,
 ) -> None:
     """List the documents and their topics."""
     with o.opened(model) as opened:
         snapshot = opened.at(version)
-        table = snapshot.documents(topic, limit=output.screenful(limit))
-        total = (
-            snapshot.document_count if topic is None else snapshot.topics().filter(id=topic)["documents"][0]
-        )
+        table = snapshot.documents(topic, limit=output.screenful(limit), full=full)
+        total = snapshot.document_count
+        if topic is not None:
+            row = snapshot.topics().filter(id=topic).row(0, named=True)
+            total = row.get("passages", row["documents"])
     output.show(table, total)
 
 
@@ -62,7 +67,8 @@ def documents(
 def assign(
     model: o.Model,
     inputs: o.Inputs,
-    limit: Limit = None,
+    full: Full = False,
+    limit: o.Limit = None,
     threads: o.Threads = None,
     *,
     output: Output,
@@ -70,7 +76,7 @@ def assign(
 ) -> None:
     """Give topics to text outside the model, which stays unchanged."""
     with o.opened(model, threads) as opened:
-        table = opened.assign(inputs, **reading)
+        table = opened.assign(inputs, full=full, **reading)
     output.show_part(table, limit)
 
 
@@ -81,7 +87,7 @@ def search(
     topic: Topic = None,
     since: Day = None,
     until: Day = None,
-    limit: Limit = None,
+    limit: o.Limit = None,
     *,
     output: Output,
 ) -> None:

@@ -6,13 +6,14 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
-from steadytopics.cli import demo, fitting, grouping, listing, mending, pages, versions
+from steadytopics.cli import answers, demo, fitting, grouping, listing, mending, pages, versions
 from steadytopics.cli.console import say
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.release import release
 
 _COMMANDS: dict[str, list[Any]] = {
     "Make and update": [demo.demo, fitting.fit, fitting.update, fitting.remove, fitting.adopt],
@@ -24,10 +25,12 @@ _COMMANDS: dict[str, list[Any]] = {
         listing.evaluate,
         listing.export,
     ],
+    "Answer": [answers.trends, answers.digest, answers.themes],
     "Explore": [pages.explore, pages.report],
     "Vectors": [grouping.vectors, grouping.cluster, grouping.similar],
     "Mend": [
         mending.rename,
+        mending.regroup,
         mending.merge,
         mending.split,
         mending.retire,
@@ -47,6 +50,23 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"steadytopics {release()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the release.")
+    ] = False,
+) -> None:
+    pass
+
+
 for panel, commands in _COMMANDS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)

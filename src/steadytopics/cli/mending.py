@@ -10,7 +10,8 @@ from typer import Argument, Option
 from steadytopics.cli import options as o
 from steadytopics.cli.console import say
 from steadytopics.cli.output import Output
-from steadytopics.cli.tables import read_links, read_words
+from steadytopics.cli.tables import read_links, read_names, read_words
+from steadytopics.errors import SteadyTopicsError
 
 if TYPE_CHECKING:
     from steadytopics import TopicModel
@@ -25,14 +26,51 @@ class Mark(StrEnum):
 
 def rename(
     model: o.Model,
-    topic: o.TopicId,
-    name: Annotated[str, Argument(help="An empty name restores the default.")],
+    topic: Annotated[int | None, Argument(help="A topic's id, or with --theme a theme's.")] = None,
+    name: Annotated[str | None, Argument(help="An empty name restores the default.")] = None,
     note: Annotated[str | None, Option(help="A note to keep with the topic.")] = None,
+    names: Annotated[
+        Path | None, Option("--from", help="A table with `id` and `name`, to name many in one version.")
+    ] = None,
+    theme: Annotated[bool, Option("--theme", help="Name themes, not topics.")] = False,
 ) -> None:
-    """Name a topic."""
+    """Name a topic or a theme, or many at once."""
+    if names and (topic, note) == (None, None):
+        given = read_names(names)
+    elif not names and topic is not None and name is not None and not (theme and note):
+        given = {topic: name}
+    else:
+        raise SteadyTopicsError(
+            "Give an id and a name, or else --from and a table. Only a topic takes a note."
+        )
     with o.opened(model) as opened:
-        opened.rename(topic, name, note=note)
-        say(f"Topic {topic} is now {opened.topics().filter(id=topic)['name'][0]!r}.")
+        listed = opened.themes if theme else opened.topics
+        if names:  # A listing that was edited still has the default names, which should stay defaults.
+            present = dict(listed().select("id", "name").iter_rows())
+            given = {id: name for id, name in given.items() if present.get(id) != name}
+        if not given:
+            return say("Those are the names already. Nothing changed.")
+        if theme:
+            opened.rename_theme(given)
+        else:
+            opened.rename(given, note=note)
+        for id, now, *_ in listed().iter_rows():
+            if id in given:
+                say(f"{'Theme' if theme else 'Topic'} {id} is now {now!r}.")
+
+
+def regroup(
+    model: o.Model,
+    topics: Annotated[list[str], Argument(help="Topics' ids.")],
+    to: Annotated[
+        int | None, Option(metavar="THEME", help="A theme's id. By default they start one.")
+    ] = None,
+    name: Annotated[str, Option(help="A name for that theme.")] = "",
+) -> None:
+    """Move topics to a theme, or start a theme with them."""
+    with o.opened(model) as opened:
+        theme = opened.regroup(o.topic_ids(topics), to, name=name)
+        Output().show(opened.themes().filter(id=theme))
 
 
 def mark(

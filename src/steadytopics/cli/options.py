@@ -27,6 +27,8 @@ OptionalInputs = Annotated[
 ]
 TopicId = Annotated[int, Argument(help="A topic's id.")]
 DocumentIds = Annotated[list[str], Argument(help="Documents' ids.")]
+Limit = Annotated[int | None, Option(min=0, help="At most this many rows. A table shows 40 unless told.")]
+Version = Annotated[int | None, Option(help="As it was at this version.")]
 Threads = Annotated[int | None, Option(help="By default, one for each core. Results do not depend on it.")]
 Kind = Annotated[
     str | None, Option(help="context-sums (default), proportions, sums, unit-proportions or unit-sums.")

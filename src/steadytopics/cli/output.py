@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 SCREENFUL = 40
 _ANY_TEXT = ("", ".txt", ".out", ".log", ".dat", ".tmp")  # Suffixes that promise no particular format.
+_PAGE_FORMS = {".html": "html", ".htm": "html", ".md": "markdown"}
 _CHANGE_FIGURES = (
     *("document_stability", "keyword_stability", "token_stability", "representative_stability"),
     *("perplexity_before", "perplexity_after"),
@@ -38,9 +39,15 @@ class Format(StrEnum):
     json = "json"
 
 
+class PageFormat(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+    html = "html"
+    markdown = "markdown"
+
+
 Overwrite = Annotated[bool, Option("--overwrite", "--force", help="Replace the file, whatever it holds.")]
-_Format = Annotated[Format | None, Option("--format", help="By default a table, or what -o's suffix says.")]
-_Path = Annotated[Path | None, Option("--output", "-o", help=f"Write to a file: {', '.join(FORMS)}.")]
 
 
 @dataclass(frozen=True)
@@ -101,15 +108,23 @@ class Output:
         from steadytopics.model.differences import TOPIC_COLUMNS
 
         if self.form == Format.table:
-            return marked(r"\A(Version \d+ to \d+:|Nothing changed\.)")
+            return marked(r"(?m)^(Version \d+ to \d+: |Nothing changed\. The model is at)")
         return table_of([*TOPIC_COLUMNS, *_CHANGE_FIGURES], self.form)
 
 
 def gives_output(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command --format, -o and --overwrite, in place of its `output: Output`."""
+    return _with_output(command, Format, FORMS)
 
+
+def gives_page(command: Callable[..., None]) -> Callable[..., None]:
+    """`gives_output`, for a result that can be a page too."""
+    return _with_output(command, PageFormat, _PAGE_FORMS | FORMS)
+
+
+def _with_output(command: Callable[..., None], formats: Any, forms: dict[str, str]) -> Callable[..., None]:
     @wraps(command)
-    def run(format: Format | None, output: Path | None, overwrite: bool, **arguments: Any) -> None:
+    def run(format: str | None, output: Path | None, overwrite: bool, **arguments: Any) -> None:
         values = (
             item for value in arguments.values() for item in (value if isinstance(value, list) else [value])
         )
@@ -117,9 +132,15 @@ def gives_output(command: Callable[..., None]) -> Callable[..., None]:
         file = OutputFile(output, sources, overwrite) if output else None
         if file:
             file.check()
-        command(output=Output(_form(format, output), file), **arguments)
+        command(output=Output(_form(format, output, forms), file), **arguments)
 
-    options = [("format", None, _Format), ("output", None, _Path), ("overwrite", False, Overwrite)]
+    format = Option("--format", help="By default a table, or what -o's suffix says.")
+    path = Option("--output", "-o", help=f"Write to a file: {', '.join(forms)}.")
+    options = [
+        ("format", None, Annotated[formats | None, format]),
+        ("output", None, Annotated[Path | None, path]),
+        ("overwrite", False, Overwrite),
+    ]
     parameters = [own for own in signature(command).parameters.values() if own.name != "output"] + [
         Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
         for name, default, annotation in options
@@ -139,11 +160,11 @@ def _print(content: bytes) -> None:
     sys.stdout.flush()
 
 
-def _form(format: Format | None, path: Path | None) -> str:
+def _form(format: str | None, path: Path | None, forms: dict[str, str]) -> str:
     if path is None or (suffix := path.suffix.lower()) in _ANY_TEXT:
         return format or Format.table
-    if suffix not in FORMS:
-        raise SteadyTopicsError(f"Cannot write a {suffix} file. End its name with one of {', '.join(FORMS)}.")
-    if format and format != FORMS[suffix]:
+    if suffix not in forms:
+        raise SteadyTopicsError(f"Cannot write a {suffix} file. End its name with one of {', '.join(forms)}.")
+    if format and format != forms[suffix]:
         raise SteadyTopicsError(f"A {suffix} file cannot hold --format {format}. Leave --format out.")
-    return FORMS[suffix]
+    return forms[suffix]

@@ -1,4 +1,4 @@
-"""The small files that commands take besides documents: links, word lists and other tools' topics."""
+"""The small files that commands take besides documents: links, names, word lists and other tools' topics."""
 
 import re
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 from steadytopics.cli.options import commas
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.output.tables import unguarded
 from steadytopics.reading.delimited import read_rows
 from steadytopics.reading.streams import File
 
@@ -33,6 +34,28 @@ def read_links(path: Path) -> tuple[list[list[str]], list[list[str]]]:
         elif number or len(cells) != 3:
             raise SteadyTopicsError(f"{path}: {cells} is not a link. Give two ids, then must or cannot.")
     return links["must"], links["cannot"]
+
+
+def read_names(path: Path) -> dict[int, str]:
+    """From the columns `id` (or `topic`, or `theme`) and `name`, or the first two. Blanks are skipped."""
+    from steadytopics.reading.ids import plain_number
+
+    rows = _rows(path)
+    header = (
+        [cell.lower() for cell in rows.pop(0)] if rows and not plain_number(rows[0][0]).isdecimal() else []
+    )
+    id_column = next((header.index(name) for name in ("id", "topic", "theme") if name in header), 0)
+    name_column = header.index("name") if "name" in header else 1
+    names: dict[int, str] = {}
+    for cells in rows:
+        id, name = (cells[column] if column < len(cells) else "" for column in (id_column, name_column))
+        if not (id := plain_number(id)).isdecimal() or len(cells) > max(2, len(header)):
+            raise SteadyTopicsError(f"{path}: {cells} is not an id and a name. Quote a name that has commas.")
+        if name and names.setdefault(int(id), unguarded(name)) != unguarded(name):
+            raise SteadyTopicsError(f"{path} gives two names for {id}. Keep one.")
+    if not names:
+        raise SteadyTopicsError(f"{path} has no names. Give it the columns id and name.")
+    return names
 
 
 def is_mallet_state(path: Path) -> bool:

@@ -72,7 +72,7 @@ class Timeline:
 
     def __init__(self, trends: pl.DataFrame) -> None:
         self._trends = trends.partition_by("topic", as_dict=True)
-        self._periods: list[date] = trends["period"].unique().sort().to_list()
+        self._periods: list[date] = trends["start"].unique().sort().to_list()
         first, last = self._periods[0], self._periods[-1]
         step = min(later - earlier for earlier, later in pairwise(self._periods))
         span = last - first + step

@@ -1,11 +1,11 @@
 """Cutting text into pieces for templates to mark up. No markup is made here, so text stays text."""
 
-import html
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from typing import TypeVar
 
+from steadytopics.model.quotes import readable
 from steadytopics.model.search import is_unspaced, search_terms
 from steadytopics.reading.given_tokens import MARK
 
@@ -13,7 +13,6 @@ Label = TypeVar("Label")
 COLOURED_CHARACTERS = 100_000
 EXCERPT_LETTERS = 240
 WHOLE_LETTERS = 400  # A text up to this long is shown whole.
-_ENTITY = re.compile(r"&#?\w+;")
 _LEAD_CHARACTERS = 50
 _LONGEST_WORD = 20
 _WIDE = re.compile("[\u2e80-\ud7af\uf900-\ufaff\uff01-\uff60]")
@@ -28,11 +27,6 @@ def pieces(text: str, spans: Iterable[tuple[int, int, Label]]) -> list[tuple[str
             result += [(text[reached:start], None), (text[start:end], label)]
             reached = end
     return [*result, (text[reached:], None)]
-
-
-def readable(text: str) -> str:
-    """Exports from the web leave `&amp;` and its like in plain text."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def is_opening(title: str, text: str) -> bool:

@@ -27,7 +27,9 @@ class View:
         self.stamp = f"{self.version}-{self.stored.file.versions().get(self.version)}"
         self.reading = Reading(**self.stored.record.reading)  # How the model's documents were read.
         self.topics: dict[int, Row] = {row["id"]: row for row in snapshot.topics(details=True).to_dicts()}
-        self.sizes = {id: topic["documents"] for id, topic in self.topics.items()}
+        self.sizes: dict[int, Any] = {
+            id: topic.get("passages", topic["documents"]) for id, topic in self.topics.items()
+        }
         self.unassigned = snapshot.document_count - sum(self.sizes.values())
         self.grown_since = max(1, self.version - 1)  # Topics born after this version are shown as new.
 
@@ -67,7 +69,7 @@ class View:
     @cached_property
     def timeline(self) -> drawing.Timeline | None:
         """None unless the documents span several periods."""
-        trends = self.snapshot.trends()
+        trends = self.snapshot.trends().drop_nulls("share")
         return drawing.Timeline(trends) if trends["period"].n_unique() > 1 else None
 
     @cached_property

@@ -1,15 +1,11 @@
-"""Following topics over time and across metadata."""
+"""The documents' metadata, as columns and values."""
 
 import json
-from datetime import timedelta
 
 import polars as pl
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.store.version import Version
-
-MOST_PERIODS = 60
-_PERIODS = {"1d": 1, "1w": 7, "1mo": 31, "1q": 92, "1y": 366, "5y": 1830, "10y": 3660}
 
 
 def metadata(version: Version) -> pl.DataFrame:
@@ -48,26 +44,3 @@ def values(version: Version, column: str) -> pl.DataFrame:
 def value_counts(version: Version, column: str) -> pl.DataFrame:
     counts = values(version, column).group_by("value").len("documents")
     return counts.sort("documents", "value", descending=[True, False])
-
-
-def shares_by(version: Version, column: str, topic: int | None) -> pl.DataFrame:
-    cells = values(version, column)
-    topics = version.topic_ids if topic is None else [version.topic_ids[version.column_of(topic)]]
-    return _shares(cells.with_columns(version.labels["topic"][cells["row"]]), "value", topics)
-
-
-def trends(version: Version) -> pl.DataFrame:
-    dated = version.labels.select("topic", period=version.catalog["date"]).drop_nulls()
-    span = dated.select(pl.col("period").max() - pl.col("period").min()).item() or timedelta()
-    period = next((name for name, days in _PERIODS.items() if span.days / days <= MOST_PERIODS), "10y")
-    periods = dated.with_columns(pl.col("period").dt.truncate(period).dt.date())
-    return _shares(periods, "period", version.topic_ids)
-
-
-def _shares(table: pl.DataFrame, group: str, topics: list[int]) -> pl.DataFrame:
-    """For every group and each of `topics`: how many `documents`, and their `share` of the group's."""
-    counts = table.drop_nulls("topic").group_by(group, "topic").len("documents")
-    totals = counts.group_by(group).agg(total=pl.col("documents").sum())
-    documents = pl.col("documents").fill_null(0).cast(pl.Int64)
-    full = totals.join(pl.DataFrame({"topic": topics}), how="cross").join(counts, [group, "topic"], "left")
-    return full.select(group, "topic", documents, share=documents / pl.col("total")).sort(group, "topic")

@@ -1,9 +1,12 @@
 """What changed between two versions, as data and in words."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
+
+if TYPE_CHECKING:
+    from steadytopics.model.digest import Digest
 
 LISTED = 8
 
@@ -37,6 +40,8 @@ class Changes:
     # id, name, status (kept, new or ended), documents_before, documents, gained, lost, drift, drifted
     topics: pl.DataFrame
     moved: pl.DataFrame  # id, title, from, to
+    digest: "Digest | None" = None  # What is new, rising and falling, if an update added documents.
+    unit: str = "document"  # What the counts are of: "passage", if documents were cut.
 
     @property
     def new_topics(self) -> list[int]:
@@ -49,8 +54,9 @@ class Changes:
         return flows.sort("documents", "from", "to", descending=[True, False, False])
 
     def figures(self) -> dict[str, Any]:
-        """Everything but the two tables."""
+        """Everything but the two tables and the digest."""
         figures = {name: value for name, value in vars(self).items() if not isinstance(value, pl.DataFrame)}
+        del figures["digest"]
         return figures | {"moved": len(self.moved), "new_topics": self.new_topics}
 
     def to_dict(self) -> dict[str, Any]:
@@ -59,13 +65,24 @@ class Changes:
     def __str__(self) -> str:
         if self.before == self.after and self.document_stability == self.token_stability == 1:
             return f"Nothing changed. The model is at version {self.after}."
-        return "\n".join([*self._overall(), *self._by_topic()])
+        news = [self.digest.text(LISTED, examples=1), ""] if self.digest else []
+        return "\n".join([*news, *self._overall(), *self._by_topic(), "", "Details:", *self._details()])
 
     def _overall(self) -> list[str]:
         amounts = [(getattr(self, verb), verb) for verb in ("added", "replaced", "corrected", "removed")]
-        done = [f"{some(amount, 'document')} {verb}" for amount, verb in amounts if amount]
+        done = [f"{some(amount, self.unit)} {verb}" for amount, verb in amounts if amount]
         done += [some(self.new_words, "new word")] * bool(self.new_words)
         done += [f"{self.unassigned:,} unassigned for want of usable words"] * bool(self.unassigned)
+        return [
+            f"Version {self.before} to {self.after}: {', '.join(done) or 'the same documents'}.",
+            f"{percent(self.document_stability)} of {self.unit}s kept their topic; "
+            f"{len(self.moved):,} moved. That is of the {self.compared:,} in both versions that had a topic"
+            f"{', replaced ones included' if self.replaced else ''}."
+            if self.compared
+            else "No document that had a topic is in both versions.",
+        ]
+
+    def _details(self) -> list[str]:
         kept = {
             "keywords": self.keyword_stability,
             "token assignments in unchanged texts": self.token_stability,
@@ -73,14 +90,8 @@ class Changes:
         }
         also = ", ".join(f"{percent(share)} of {what}" for what, share in kept.items() if share is not None)
         return [
-            f"Version {self.before} to {self.after}: {', '.join(done) or 'the same documents'}.",
-            f"{percent(self.document_stability)} of documents kept their topic; {len(self.moved):,} moved. "
-            f"That is of the {self.compared:,} in both versions that had a topic"
-            f"{', replaced ones included' if self.replaced else ''}."
-            if self.compared
-            else "No document that had a topic is in both versions.",
-            f"Also kept: {also}.",
-            f"Perplexity on left-out {'new ' * bool(self.added)}documents went from "
+            f"  Also kept: {also}.",
+            f"  Perplexity on left-out {'new ' * bool(self.added)}documents went from "
             f"{self.perplexity_before:,.0f} to {self.perplexity_after:,.0f} (lower is better).",
         ]
 
@@ -92,7 +103,7 @@ class Changes:
         )
         sections = {
             "New topics": [
-                f"{titles[row['id']]}: {some(row['documents'], 'document')}; {', '.join(row['gained'])}"
+                f"{titles[row['id']]}: {some(row['documents'], self.unit)}; {', '.join(row['gained'])}"
                 for row in rows
                 if row["status"] == "new"
             ],

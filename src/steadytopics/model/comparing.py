@@ -1,5 +1,7 @@
 """Measuring the changes between two versions, of one model or of two unrelated ones."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
@@ -109,7 +111,7 @@ def _matched_tokens(old: Tokens, new: Tokens, places: np.ndarray) -> tuple[np.nd
 
 def _perplexities(
     before: Version, after: Version, old_rows: np.ndarray, new_rows: np.ndarray, places: np.ndarray
-) -> dict[str, float]:
+) -> dict[str, Any]:
     tokens = after.state.tokens
     sampled = np.flatnonzero(tokens.lengths)
     added = np.setdiff1d(sampled, new_rows, assume_unique=True)

@@ -41,7 +41,8 @@ def recorded(before: Version, after: Version) -> Changes | None:
         "topics": topic_changes(before.topics, after.topics, after.topic_ids),
         "moved": moves(after, new_rows, before.labels["topic"][old_rows], after.labels["topic"][new_rows]),
     }
-    return Changes(**{field.name: (summary | tables)[field.name] for field in fields(Changes)})
+    known = summary | tables
+    return Changes(**{field.name: known[field.name] for field in fields(Changes) if field.name in known})
 
 
 def in_both(before: Version, after: Version) -> pl.DataFrame:

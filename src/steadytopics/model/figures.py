@@ -75,7 +75,7 @@ class Figures:
             if topic not in labels:
                 raise SteadyTopicsError(f"There is no topic {topic!r}. `topics` lists the ids.")
             own = trends.filter(topic=topic)
-            figure.add_scatter(x=own["period"], y=own["share"], name=labels[topic], line_color=colour(topic))
+            figure.add_scatter(x=own["start"], y=own["share"], name=labels[topic], line_color=colour(topic))
         return figure.update_layout(
             template=_TEMPLATE, showlegend=True, yaxis={"tickformat": ".0%", "title": "Share of documents"}
         )

@@ -11,6 +11,7 @@ from steadytopics.analysis.vectors import DEFAULT_KIND, VectorSpace, nearest, ro
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.model import browsing, tables
 from steadytopics.model.inferring import Inferred, read_text, word_numbers
+from steadytopics.model.quotes import QUOTES, quotes
 from steadytopics.stability.labels import UNASSIGNED
 from steadytopics.stability.state import has_words
 from steadytopics.store.findings import recall, remember
@@ -22,7 +23,7 @@ TYPICAL = 5
 @dataclass(frozen=True)
 class Clustering:
     documents: pl.DataFrame  # id, cluster (null for a document with no words)
-    clusters: pl.DataFrame  # cluster, documents, keywords, typical (document ids)
+    clusters: pl.DataFrame  # cluster, documents, keywords, typical (document ids), quotes (of those)
     similarity: float | None = None  # Sim against the known groups, if any were named,
     matched: pl.DataFrame | None = None  # and a row for each group, with its partner on the diagonal.
     distances: np.ndarray = field(kw_only=True, repr=False)  # Of each document from its cluster's centre.
@@ -141,13 +142,16 @@ def _described(version: Version, table: np.ndarray, ids: np.ndarray) -> Clusteri
     labels = np.where(ids == UNASSIGNED, UNASSIGNED, np.searchsorted(present, ids))
     keywords = clustering.cluster_keywords(version.state.tokens.counts, labels, KEYWORDS)
     typical = clustering.typical_documents(table, labels, TYPICAL)
+    words = [[version.vocabulary[word] for word in own] for own in keywords]
     summary = {
         "cluster": pl.Series(present, dtype=pl.Int64),
         "documents": sizes,
-        "keywords": pl.Series(
-            [[version.vocabulary[w] for w in words] for words in keywords], dtype=pl.List(pl.String)
-        ),
+        "keywords": pl.Series(words, dtype=pl.List(pl.String)),
         "typical": [version.catalog["id"][rows].to_list() for rows in typical],
+        "quotes": pl.Series(
+            [quotes(version, rows[:QUOTES], own) for rows, own in zip(typical, words, strict=True)],
+            dtype=pl.List(pl.String),
+        ),
     }
     documents = version.catalog.select("id", cluster=pl.Series(ids, dtype=pl.Int64).replace(UNASSIGNED, None))
     return Clustering(documents, pl.DataFrame(summary), distances=clustering.centre_distances(table, labels))

@@ -1,7 +1,8 @@
 """Applying a version's topics to text, its own or anyone's."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,13 +25,15 @@ class Inferred:
     counts: csr_array
     mixtures: np.ndarray
     labels: np.ndarray
+    texts: Callable[[], Iterable[Sequence[str] | pl.Series]]  # In batches.
 
 
 def inferred(version: Version, source: Any, reading: Reading) -> Inferred:
     """The documents of `source`, or the version's own if that is None."""
     state = version.state
     if source is None:
-        return Inferred(version.catalog, state.tokens.counts, state.mixtures, state.labels)
+        texts = partial(version.texts, np.arange(len(version.keys)))
+        return Inferred(version.catalog, state.tokens.counts, state.mixtures, state.labels, texts)
     documents = read_documents(source, reading, remembered=Reading(**version.record.reading))
 
     def batches() -> Iterator[csr_array]:
@@ -42,7 +45,7 @@ def inferred(version: Version, source: Any, reading: Reading) -> Inferred:
 
     first, *rest = batches()
     counts = vstack([first, *rest], format="csr") if rest else first
-    result = Inferred(documents.catalog, counts, *state.infer(counts))
+    result = Inferred(documents.catalog, counts, *state.infer(counts), texts=documents.texts)
     if empty := np.count_nonzero(result.labels < 0):
         log.info(
             "%s of %s documents have no known words, and stay unassigned.",

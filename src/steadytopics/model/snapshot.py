@@ -14,8 +14,9 @@ import polars as pl
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.forking import refuse_if_forked
-from steadytopics.model import browsing, search, tables
+from steadytopics.model import browsing, contrasts, digesting, full_rows, prevalence, quotes, search, tables
 from steadytopics.model.arguments import day, strings
+from steadytopics.model.digest import Digest
 from steadytopics.model.settings import at_least, count_or_auto
 from steadytopics.reading.reading import Reading
 from steadytopics.store.version import Version
@@ -92,11 +93,13 @@ class Snapshot:
     # Topics
 
     def topics(self, *, details: bool = False) -> pl.DataFrame:
-        """`id`, `name`, `keywords`, `documents`, `share` (of labelled documents) and `flags`.
+        """`id`, `name`, `keywords`, `documents` (those it labels), `share` (of the text) and `flags`.
 
-        `details` adds `given_name`, `note`, `mark`, `drift`, `born` (a version), and `x` and `y` on the map.
+        `details` adds `given_name`, `note`, `mark`, `drift`, `born` (a version), `x` and `y` on the map,
+        `theme` and `quotes`. If documents were cut into passages, there is a count of `passages` too.
         """
-        return tables.topics(self._version, details)
+        table = tables.topics(self._version, details)
+        return table.with_columns(quotes=quotes.of_topics(self._version)) if details else table
 
     def successors(self, topic: int) -> list[int]:
         """The present ids of `topic`: itself, what it was merged or split into, or none."""
@@ -126,14 +129,6 @@ class Snapshot:
         keys = [key for topic in topics for key in topic.representatives]
         return tables.document_rows(version, np.searchsorted(version.keys, keys), details=True)
 
-    def trends(self) -> pl.DataFrame:
-        """`period`, `topic`, `documents` and `share` of the period's. Empty if no document has a date."""
-        return self._version.memo("trends", lambda: browsing.trends(self._version))
-
-    def shares_by(self, column: str, topic: int | None = None) -> pl.DataFrame:
-        """`value` of a metadata column, `topic`, `documents` and `share` of the value's."""
-        return browsing.shares_by(self._version, column, topic)
-
     def topic_counts(self) -> pl.DataFrame:
         """The numbers of topics that the fit compared, if it chose: the highest `score` won."""
         schema = {"topics": pl.Int64} | dict.fromkeys(
@@ -152,18 +147,81 @@ class Snapshot:
         held_out = None if source is None else inferring.inferred(self._version, source, Reading(**reading))
         return evaluating.evaluate(self._version, held_out)
 
+    # Shares, and how they change. docs/answers.md explains these.
+
+    def themes(self) -> pl.DataFrame:
+        """`id`, `name`, `topics`, `documents` and `share` of each group of topics."""
+        return prevalence.themes_table(self._version)
+
+    def totals(self) -> prevalence.Totals:
+        """How many whole `documents` there are, and how many are `unassigned` and so in no share."""
+        return prevalence.totals(self._version)
+
+    def trends(
+        self, every: str | None = None, by: str | None = None, *, themes: bool = False
+    ) -> pl.DataFrame:
+        """`topic`, `name`, `period`, `documents`, and `share` with its 95% interval from `low` to `high`.
+
+        `every` is day, week, month, quarter, year or decade. A metadata column `by` gives a `value` in place
+        of the period or, with `every`, beside it. `total` and `unassigned` count each group's documents.
+        """
+        if by is not None:
+            return prevalence.by_column(self._version, by, every, themes)
+        return prevalence.over_time(self._version, every, themes)
+
+    def shares_by(self, column: str, topic: int | None = None) -> pl.DataFrame:
+        """The rows of `trends(by=column)` for one topic or all, with every number a value of its own."""
+        return prevalence.by_value(self._version, column, topic)
+
+    def digest(
+        self,
+        every: str | None = None,
+        by: str | None = None,
+        *,
+        before: object = None,
+        now: object = None,
+        themes: bool = False,
+    ) -> pl.DataFrame:
+        """`topic`, `name`, `change` (new, rising or falling), `share_before`, `share_now`, `examples`...
+
+        It compares the latest period with those before. With a metadata column `by`, it compares the value
+        `now` with the value `before`: by default, the last with the others.
+        """
+        return self.digest_page(every, by, before=before, now=now, themes=themes).table()
+
+    def digest_page(
+        self,
+        every: str | None = None,
+        by: str | None = None,
+        *,
+        before: object = None,
+        now: object = None,
+        themes: bool = False,
+    ) -> Digest:
+        """`digest` in plain words, to `print` or to write out as `markdown()` or `html()`."""
+        return digesting.digest(self._version, contrasts.asked(self._version, every, by, before, now), themes)
+
     # Documents
 
     def documents(
-        self, topic: int | None = None, *, limit: int | None = None, offset: int = 0, details: bool = False
+        self,
+        topic: int | None = None,
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+        details: bool = False,
+        full: bool = False,
     ) -> pl.DataFrame:
         """`id`, `topic` (null when unassigned), `weight` and `title`; `details` adds `date` and `metadata`.
 
-        All documents come in the order they were added, and one topic's by weight.
+        All documents come in the order they were added, and one topic's by weight. `full` adds the topic's
+        `name`, the `theme`, the `second_topic`, the `text`, the `date` and the input's other columns.
         """
         version = self._version
         rows = np.arange(len(version.keys)) if topic is None else tables.rows_of_topic(version, topic)
-        return tables.document_rows(version, _page(rows, limit, offset), details)
+        rows = _page(rows, limit, offset)
+        table = tables.document_rows(version, rows, details)
+        return full_rows.stored(version, table, rows) if full else table
 
     def lookup(self, ids: str | Iterable[str]) -> pl.DataFrame:
         """The rows of `documents`, with details, for these ids."""
@@ -208,11 +266,15 @@ class Snapshot:
     # Text outside the model
 
     @threaded
-    def assign(self, source: Any, **reading: Any) -> pl.DataFrame:
+    def assign(self, source: Any, *, full: bool = False, **reading: Any) -> pl.DataFrame:
         """The rows of `documents` for outside text. The model stays as it is."""
         from steadytopics.model.inferring import assigned, inferred
 
-        return assigned(self._version, inferred(self._version, source, Reading(**reading)))
+        found = inferred(self._version, source, Reading(**reading))
+        table = assigned(self._version, found)
+        if full:
+            return full_rows.extended(self._version, table, found.catalog, found.mixtures, found.texts())
+        return table
 
     def mixture(self, text: str) -> dict[int, float]:
         """One text's mixture by topic id, largest first. It is empty if the text has no known words."""

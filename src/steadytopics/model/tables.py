@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 
 from steadytopics.analysis.drift import DRIFTED, drift
+from steadytopics.model import prevalence
 from steadytopics.model.appearance import colour
+from steadytopics.model.themes import theme_of_topics
 from steadytopics.store.file import Database
 from steadytopics.store.findings import recall
 from steadytopics.store.version import Version, read_record
@@ -49,27 +51,31 @@ def topics(version: Version, details: bool, reliability: dict[int, float] | None
     if reliability is None:
         found = recall(version.file, "reliability")
         reliability = {} if found is None else dict(found.iter_rows())
-    labelled = max(1, sum(topic.documents for topic in version.topics))
+    sizes, has_passages = prevalence.overall(version).to_dicts(), prevalence.totals(version).passages
+    themes = theme_of_topics(version)
     rows = []
-    for topic in version.topics:
+    for topic, size in zip(version.topics, sizes, strict=True):
         distance = drift(topic.reference, topic.signature)
         flags = topic.faults + ["unreliable"] * bool(reliability.get(topic.id, 1) < UNRELIABLE)
         row = {
             "id": topic.id,
             "name": topic.name,
             "keywords": topic.keywords,
-            "documents": topic.documents,
-            "share": topic.documents / labelled,
+            **size,
             "flags": flags + ["drifted"] * (distance > DRIFTED),
         }
+        if has_passages:
+            row["passages"] = topic.documents
         more = {
             "given_name": topic.given_name,
             "note": topic.note,
             "mark": topic.mark,
             "drift": distance,
             "born": topic.born,
+            **dict(zip("xy", topic.position, strict=True)),
+            "theme": themes[topic.id].id,
         }
-        rows.append(row | more | dict(zip("xy", topic.position, strict=True)) if details else row)
+        rows.append(row | more if details else row)
     return pl.DataFrame(rows, schema_overrides={"keywords": _WORDS, "flags": _WORDS})
 
 
@@ -99,15 +105,16 @@ def topic_history(version: Version) -> pl.DataFrame:
 
 def as_html(version: Version) -> str:
     """The topics, for a notebook."""
+    total = prevalence.totals(version).documents
     left = 'style="text-align: left"'
     rows = "".join(
         f'<tr><td style="border-left: 6px solid {colour(id)}">{id}</td><td {left}><b>{escape(name)}</b></td>'
         f"<td {left}>{escape(', '.join(keywords))}</td><td>{documents:,}</td><td>{share:.1%}</td>"
         f"<td {left}>{', '.join(flags)}</td></tr>"
-        for id, name, keywords, documents, share, flags in topics(version, details=False).iter_rows()
+        for id, name, keywords, documents, share, flags, *_ in topics(version, details=False).iter_rows()
     )
     return (
-        f"<table><caption>{len(version.topics):,} topics in {version.record.documents:,} documents, "
+        f"<table><caption>{len(version.topics):,} topics in {total:,} documents, "
         f"version {version.number}</caption><thead><tr><th>id</th><th {left}>name</th>"
         f"<th {left}>keywords</th><th>documents</th><th>share</th><th {left}>flags</th></tr></thead>"
         f"<tbody>{rows}</tbody></table>"

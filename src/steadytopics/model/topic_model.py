@@ -1,7 +1,7 @@
 """Making a model, changing it, and moving between its versions."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from steadytopics.errors import Stale, SteadyTopicsError
-from steadytopics.model import tables
+from steadytopics.model import digesting, tables, themes
 from steadytopics.model.arguments import languages_and_stop_words, listed, strings
 from steadytopics.model.changes import Changes
 from steadytopics.model.differences import recorded
@@ -22,6 +22,7 @@ from steadytopics.model.settings import DEFAULT_SEED, Settings, at_least, count_
 from steadytopics.model.snapshot import Snapshot, threaded
 from steadytopics.output.access import Access
 from steadytopics.reading.reading import Reading
+from steadytopics.store.answers import Theme
 from steadytopics.store.codecs import pack_json
 from steadytopics.store.file import Database, ModelFile
 from steadytopics.store.private import PrivateFile
@@ -233,17 +234,31 @@ class TopicModel(Snapshot):
 
     # Mending topics
 
-    def rename(self, topic: int, name: str | None = None, *, note: str | None = None) -> None:
-        """Name a topic, give it a note, or both. None leaves either alone.
+    def rename(
+        self, topic: int | Mapping[int, str], name: str | None = None, *, note: str | None = None
+    ) -> None:
+        """Name a topic, give it a note, or both. None leaves either alone. `{id: name}` names many at once.
 
         An empty name restores the default. Drift is measured from the last naming.
         """
 
-        def renamed(old: Topic) -> Topic:
+        def renamed(name: str | None, old: Topic) -> Topic:
             noted = old if note is None else replace(old, note=note)
             return noted if name is None else replace(noted, given_name=name.strip(), reference=old.signature)
 
-        self._annotate("rename", topic, renamed)
+        names = topic if isinstance(topic, Mapping) else {topic: name}
+        self._annotate("rename", {id: partial(renamed, name) for id, name in names.items()})
+
+    def rename_theme(self, theme: int | Mapping[int, str], name: str = "") -> None:
+        """Name a theme, or many with `{id: name}`. An empty name restores the default."""
+        names = theme if isinstance(theme, Mapping) else {theme: name}
+        self._group("rename theme", lambda version: themes.renamed(themes.themes_of(version), names))
+
+    def regroup(self, topics: int | Iterable[int], theme: int | None = None, *, name: str = "") -> int:
+        """Move topics to a theme, or start a theme with them, and perhaps name it. Returns its id."""
+        ids = listed(topics)
+        made = self._group("regroup", lambda version: themes.regrouped(version, ids, theme, name))
+        return themes.theme_of_topics(made)[ids[0]].id
 
     def mark(self, topic: int, mark: Literal["keep", "release", ""]) -> None:
         """Keep or release a topic in every later update, or clear the mark."""
@@ -251,7 +266,7 @@ class TopicModel(Snapshot):
             raise SteadyTopicsError(
                 f"{mark!r} is not a mark. Give keep, release, or an empty one to clear it."
             )
-        self._annotate("mark", topic, lambda old: replace(old, mark=mark))
+        self._annotate("mark", {topic: lambda old: replace(old, mark=mark)})
 
     @threaded
     def merge(self, topics: Iterable[int]) -> Changes:
@@ -325,9 +340,10 @@ class TopicModel(Snapshot):
                 (number for number in self._file.versions() if number < later.number), default=later.number
             )
         earlier = self._read(before)
-        return later.memo(
+        found = later.memo(
             ("changes since", before), lambda: recorded(earlier, later) or self._measure(earlier, later)
         )
+        return digesting.with_digest(found, earlier, later)
 
     def compare(self, other: Snapshot) -> Changes:
         """How an unrelated model differs, once its topics are aligned with these and given their ids."""
@@ -340,8 +356,9 @@ class TopicModel(Snapshot):
             if version is None and len(numbers) < 2:
                 raise SteadyTopicsError("There is no earlier version to return to. `history` lists them.")
             wanted = self._read(numbers[-2] if version is None else version).record
-            # Keys and topic ids that were used meanwhile are never used again.
+            # Keys and ids that were used meanwhile are never used again.
             counters: dict[str, Any] = {"next_key": present.next_key, "next_topic_id": present.next_topic_id}
+            counters["next_theme_id"] = present.next_theme_id
             reverted = Version(self._file, replace(wanted, number=present.number + 1, **counters))
             changes.retitle(self._read().catalog, reverted.catalog)
             changes.add_version(reverted, action=f"revert to {wanted.number}", summary={})
@@ -392,6 +409,7 @@ class TopicModel(Snapshot):
         return compare(before, after, related=related)
 
     def _found(self, documents: "Documents", make: Callable[[Transaction], "Contents"]) -> Self:
+        from steadytopics.model.answering import store_answers
         from steadytopics.model.describing import described
         from steadytopics.store.contents import write
 
@@ -403,6 +421,7 @@ class TopicModel(Snapshot):
             first = write(
                 changes, described(contents.following(self._read().record) if is_open else contents), None
             )
+            store_answers(changes, first, self._read() if is_open else None)
             changes.add_version(first)
         self._use(file)._pinned = first
         self._saved = {}
@@ -423,6 +442,7 @@ class TopicModel(Snapshot):
 
     def _change(self, action: str, make: Callable[[Version, Transaction], "Contents | None"]) -> Changes:
         """Start from the file's present version, which another process may have moved on."""
+        from steadytopics.model.answering import store_answers
         from steadytopics.model.describing import described
         from steadytopics.store.contents import write
 
@@ -430,17 +450,32 @@ class TopicModel(Snapshot):
             before = after = self._read()
             if contents := make(before, changes):
                 after = write(changes, described(contents), before)
+                store_answers(changes, after, before)
             result = after.memo(("changes since", before.number), lambda: self._measure(before, after))
             if contents:
                 changes.add_version(after, action=action, summary=result.figures())
         self._advance(after)
-        return result
+        return digesting.with_digest(result, before, after)
 
-    def _annotate(self, action: str, topic: int, edit: Callable[[Topic], Topic]) -> None:
+    @threaded
+    def _group(self, action: str, choose: Callable[[Version], list[Theme]]) -> Version:
+        from steadytopics.model.answering import store_answers
+
         with self._changing() as changes:
             before = self._read()
-            topics, column = list(before.topics), before.column_of(topic)
-            topics[column] = edit(topics[column])
+            after = Version(self._file, replace(before.record, number=before.number + 1))
+            store_answers(changes, after, before, choose(before))
+            changes.add_version(after, action=action, summary={})
+        self._advance(after)
+        return after
+
+    def _annotate(self, action: str, edits: Mapping[int, Callable[[Topic], Topic]]) -> None:
+        with self._changing() as changes:
+            before = self._read()
+            topics = list(before.topics)
+            for topic, edit in edits.items():
+                column = before.column_of(topic)
+                topics[column] = edit(topics[column])
             parts = replace(
                 before.record.parts, topics=changes.put(pack_json([vars(topic) for topic in topics]))
             )

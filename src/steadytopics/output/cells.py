@@ -19,7 +19,15 @@ def flattened(table: "pl.DataFrame") -> "pl.DataFrame":
     """Each list as one text, for the forms that have no lists."""
     import polars as pl
 
-    return table.with_columns(pl.selectors.list().as_expr().cast(pl.List(pl.String)).list.join(", "))
+    return table.with_columns(
+        column.cast(pl.List(pl.String)).list.join(list_separator(column.name))
+        for column in table.select(pl.selectors.list())
+    )
+
+
+def list_separator(column: str) -> str:
+    """Between the items of a list. Whole sentences have commas of their own."""
+    return " | " if column in ("examples", "quotes") else ", "
 
 
 def column_names(names: Iterable[str]) -> list[str]:

@@ -3,11 +3,12 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from steadytopics.output.cells import UNSAFE, column_names, flattened, harmless
+from steadytopics.output.cells import UNSAFE, column_names, flattened, harmless, list_separator
 from steadytopics.output.files import Kind, head
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 FORMS = {f".{form}": form for form in ("csv", "tsv", "json", "jsonl", "xlsx", "parquet", "npy")}
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 _SHEET = "results"
+_SHARES = ("share", "low", "high", "document_stability")
 _NARROWEST = 16
 # What a spreadsheet would run. A plain negative number is safe, and may be an id.
 _FORMULA, _NUMBER = r"^\s*[=+\-@＝＋－＠]|^[\t\r]", r"^-\d+(\.\d+)?$"
@@ -81,6 +83,11 @@ def escaped(json_text: str) -> str:
     return UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text)
 
 
+def unguarded(cell: str) -> str:
+    """A cell of our CSV, without the mark that kept a spreadsheet from running it."""
+    return cell[1:] if cell.startswith("'") and re.match(_FORMULA, cell[1:]) else cell
+
+
 def _columns_in(path: Path, form: str) -> list[str] | None:
     """None for an empty list in JSON, which has no columns and nothing to lose."""
     import polars as pl
@@ -123,9 +130,15 @@ def _cell(name: str, value: Any) -> str:
     if isinstance(value, float):
         if name == "document_stability":  # Rounded down, so that 100% means all.
             value = int(value * 1000 + 1e-9) / 1000
-        is_share = name in ("share", "document_stability")
+        is_share = name in _SHARES
         return f"{value:.1%}" if is_share else f"{value:.{0 if value >= 100 else 3}f}"
-    text = ", ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+    text = (
+        list_separator(name).join(map(str, value))
+        if isinstance(value, list)
+        else ""
+        if value is None
+        else str(value)
+    )
     return " ".join(harmless(text).split())
 
 

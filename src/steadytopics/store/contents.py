@@ -111,6 +111,7 @@ def write(transaction: Transaction, contents: Contents, before: Version | None) 
         topics=state.topic_count,
         next_key=max(first_new, int(keys[-1]) + 1),
         next_topic_id=state.next_topic_id,
+        recent_key=first_new if keys[-1] >= first_new else contents.record.recent_key,
         catalog_starts=contents.record.catalog_starts + keys[keys >= first_new][::CATALOG_ROWS].tolist(),
         sampler=arrays.sampler_fields(state),
         parts=parts,

@@ -48,6 +48,10 @@ class Parts:
     blocks: list[str] = field(default_factory=list)
     catalog: list[str] = field(default_factory=list)
     waiting: list[str] = field(default_factory=list)
+    # Format 1 has none of these three. See answers.py.
+    themes: str = ""
+    calendar: str = ""
+    evidence: str = ""
 
     def names(self) -> set[str]:
         return {
@@ -71,6 +75,8 @@ class Record:
     successors: dict[str, list[int]] = field(default_factory=dict)  # Of topics that have ended.
     next_key: int = 0
     next_topic_id: int = 0
+    next_theme_id: int = 0
+    recent_key: int = 0  # The first key of the last update that brought documents.
     catalog_starts: list[int] = field(default_factory=list)  # The first key of each catalog part.
     sampler: dict[str, Any] = field(default_factory=dict)  # The state's priors and counters.
     parts: Parts = field(default_factory=Parts)

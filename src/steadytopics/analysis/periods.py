@@ -1,0 +1,115 @@
+"""Calendar periods: their names, and which length suits some dates.
+
+Dates come as NumPy days, each with the number of documents that it has.
+"""
+
+from datetime import date, timedelta
+
+import numpy as np
+
+from steadytopics.errors import SteadyTopicsError
+
+DAYS = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25, "decade": 3652.5}
+MOST_PERIODS = 25
+_MONTHS = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
+_MONDAY = np.datetime64("1970-01-05")
+_STRAYS = 0.02  # At most this part of the documents, at either end.
+_SLIVER = 0.1  # Of the usual period's documents.
+
+
+def checked(every: str) -> str:
+    if every not in DAYS:
+        raise SteadyTopicsError(f"There is no period called {every!r}. Choose from {', '.join(DAYS)}.")
+    return every
+
+
+def starts(days: np.ndarray, every: str, later: int = 0) -> np.ndarray:
+    """The first day of each day's period, or of one so many `later`. Weeks start on Monday."""
+    if every in _MONTHS:
+        months = days.astype("datetime64[M]")
+        return (months - months.astype(int) % _MONTHS[every] + later * _MONTHS[every]).astype("datetime64[D]")
+    return days - (days - _MONDAY).astype(int) % int(DAYS[every]) + later * int(DAYS[every])
+
+
+def last_day(start: date, every: str) -> date:
+    following = starts(np.array([start], "datetime64[D]"), every, later=1)
+    return np.minimum(following - 1, np.datetime64(date.max)).item()
+
+
+def name(start: date, every: str) -> str:
+    """For tables. Names sort in the order of time."""
+    week = start.isocalendar()
+    return {
+        "day": start.isoformat(),
+        "week": f"{week.year:04}-W{week.week:02}",
+        "month": start.isoformat()[:7],
+        "quarter": f"{start.year:04}-Q{(start.month + 2) // 3}",
+        "year": f"{start.year:04}",
+        "decade": f"{start.year:04}s",
+    }[every]
+
+
+def in_words(start: date, every: str) -> str:
+    if every == "week":
+        end = min(start, date.max - timedelta(6)) + timedelta(6)
+        first = f"{start.day}" if start.month == end.month else f"{start.day} {start:%b}"
+        return f"{first}–{in_words(end, 'day')}"
+    return {
+        "day": f"{start.day} {start:%b} {start.year}",
+        "month": f"{start:%B} {start.year}",
+        "quarter": f"Q{(start.month + 2) // 3} {start.year}",
+    }.get(every) or name(start, every)
+
+
+def for_trends(days: np.ndarray, documents: np.ndarray) -> str:
+    """The shortest period that gives a readable number, whatever a few stray dates say."""
+    first, last = _bulk(days, documents)
+    span = (last - first).astype(int)
+    shortest = next((every for every, length in DAYS.items() if span / length < MOST_PERIODS), "decade")
+    return _precision(days[(first <= days) & (days <= last)], shortest)
+
+
+def for_digest(days: np.ndarray, documents: np.ndarray, is_recent: np.ndarray, shortest: str) -> str:
+    """The period that the last update brought, if it brought one. Otherwise months, if there are any."""
+    if is_recent.any():
+        ends = np.array(_bulk(days[is_recent], documents[is_recent]))
+        for every in from_length(max(shortest, _precision(days, "day"), key=DAYS.__getitem__)):
+            if len(set(starts(ends, every))) == 1 and len(compared(days, documents, every)) > 1:
+                return every
+    first, last = _bulk(days, documents)
+    every, span = for_trends(days, documents), (last - first).astype(int)
+    longer = [name for name in ("week", "month") if DAYS[every] < DAYS[name] < span / 1.5]
+    return longer[-1] if longer else every
+
+
+def compared(days: np.ndarray, documents: np.ndarray, every: str) -> np.ndarray:
+    """The starts of the periods with documents, less any at the end that have too few to speak for one."""
+    periods, places = np.unique(starts(days, every), return_inverse=True)
+    sizes = np.bincount(places, documents, len(periods))
+    full = np.flatnonzero(sizes >= _SLIVER * np.median(sizes)) if len(sizes) else [-1]
+    return periods[: full[-1] + 1]
+
+
+def from_length(shortest: str) -> list[str]:
+    return [every for every, length in DAYS.items() if length >= DAYS[shortest]]
+
+
+def _precision(days: np.ndarray, shortest: str) -> str:
+    """The longest period that parts the days as `shortest` does: one date a month is no series of days."""
+    filled = {every: len(np.unique(starts(days, every))) for every in from_length(shortest)}
+    alike = [every for every, count in filled.items() if count == filled[shortest] > 1]
+    return alike[-1] if alike else shortest
+
+
+def _bulk(days: np.ndarray, documents: np.ndarray) -> tuple[np.datetime64, np.datetime64]:
+    """The first and last day, without the strays: the few that lie further out than the rest stretch."""
+    order = np.argsort(days)
+    days, running = days[order], documents[order].cumsum()
+    few = max(_STRAYS * running[-1], 1) if running[-1] >= 10 else 0
+    first, last = (
+        days[np.searchsorted(running, few, "right")],
+        days[np.searchsorted(running, running[-1] - few)],
+    )
+    reach = (last - first) // 4
+    near = days[(first - reach <= days) & (days <= last + reach)]
+    return near[0], near[-1]
