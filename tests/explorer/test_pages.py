@@ -92,6 +92,31 @@ def test_search_filters_by_words_topic_date_and_metadata(site):
     assert site.get("/search", q="", topic="", since="").texts("h1") == ["160 documents"]
 
 
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [
+        ("refund", ["Refunds", "refunded"]),
+        ('"new deal"', ["New Deal"]),
+        ('"not paid"', ["hasn't been paid"]),
+        ("c++ efficient treaty", ["C++", "eﬃcient", "trea- ty"]),
+        ("jr 東日本", ["JR", "東日本"]),
+    ],
+)
+def test_matches_are_marked_as_the_text_has_them(site, query, marked):
+    text = "Refunds: the New Deal hasn't been paid or refunded. A new C, C++, eﬃcient trea-\nty. JR東日本"
+    site.model.update([text])
+    assert site.get("/search", q=query).texts(".excerpt mark") == marked
+
+
+def test_a_keyword_of_two_words_links_to_the_phrase(open_site, tmp_path):
+    rows = [row | {"text": row["text"].replace("tulip", "white house")} for row in articles("garden music")]
+    model = TopicModel(2).fit([*rows, *articles("chess space baking", seed=1)])
+    model.save(tmp_path / "m")
+    topic = topic_of(model, "garden")
+    links = open_site(tmp_path / "m").get(f"/topics/{topic}").values("th a", "href")
+    assert f"/search?q=%22white+house%22&topic={topic}" in links
+
+
 def test_search_ranks_by_its_rare_words_but_demands_the_common_ones():
     texts = [
         "the comet rocket orbit",

@@ -83,7 +83,7 @@ def assign(
 @gives_output
 def search(
     model: o.Model,
-    words: Annotated[list[str], Argument(help="Words that a document must all have.")],
+    words: Annotated[list[str], Argument(help="""Words and '"quoted phrases"', all required.""")],
     topic: Topic = None,
     since: Day = None,
     until: Day = None,

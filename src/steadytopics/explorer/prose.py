@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from steadytopics.model.quotes import readable
-from steadytopics.model.search import is_unspaced, search_terms
 from steadytopics.reading.given_tokens import MARK
 
 Label = TypeVar("Label")
@@ -48,17 +47,6 @@ def shortened(text: str, letters: int) -> str:
     if width_of(text[: letters + 1]) <= letters:
         return text
     return text[: bisect_left(range(letters), letters, key=lambda end: width_of(text[:end])) - 1] + "…"
-
-
-def matcher(query: str) -> re.Pattern[str] | None:
-    """What finds the words of `query` in a text, if it has any."""
-    patterns = []
-    for term in search_terms(query):
-        if is_unspaced(term):
-            patterns.append(re.escape(term))
-        elif words := re.findall(r"\w+", term):
-            patterns.append(r"\b" + r"\W+".join(words) + r"\b")
-    return re.compile("|".join(patterns), re.IGNORECASE) if patterns else None
 
 
 def excerpt(text: str, matcher: re.Pattern[str] | None) -> list[tuple[str, bool | None]]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from markupsafe import Markup
 
-from steadytopics.explorer import drawing, prose, rendering, scores
+from steadytopics.explorer import drawing, highlighting, prose, rendering, scores
 from steadytopics.model.snapshot import Snapshot
 from steadytopics.reading.reading import Reading
 
@@ -43,7 +43,8 @@ class View:
 
     def with_excerpts(self, documents: pl.DataFrame, query: str = "") -> list[Row]:
         """Rows of `documents`, each with the part of its text that shows `query` best."""
-        texts, matcher = self.snapshot.texts(documents["id"].to_list()), prose.matcher(query)
+        texts = self.snapshot.texts(documents["id"].to_list())
+        matcher = highlighting.matcher(self.stored, query, texts)
         return [
             row | {"excerpt": prose.excerpt(text, matcher), "untitled": prose.is_opening(row["title"], text)}
             for row, text in zip(documents.to_dicts(), texts, strict=True)
@@ -113,6 +114,7 @@ class View:
             partial(snapshot.related, topic),
             partial(snapshot.topic_history, topic),
             lambda: self.columns,
+            partial(snapshot.search, self.topics[topic]["name"]),
             partial(snapshot.explain, document, prose.COLOURED_CHARACTERS),
             partial(snapshot.similar, document),
             partial(snapshot.similar, text=" ".join(self.topics[topic]["keywords"])),

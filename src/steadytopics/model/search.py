@@ -1,15 +1,25 @@
-"""Finding documents."""
+"""Finding documents.
 
-import json
+A document has a word if its title or text has it as typed, which the index knows, or if the model counted
+it there. The counts bring in whatever the model has learned: "refunded" for refund, "mice" for mouse, and
+"hasn't been paid" for not paid. Each of the two gives a BM25 score, and they are added.
+"""
+
 import re
 from collections.abc import Mapping
 from datetime import date
+from itertools import combinations
 
 import numpy as np
 
 from steadytopics.model.browsing import values
-from steadytopics.reading.scripts import UNSPACED
+from steadytopics.store import index
 from steadytopics.store.version import Version
+from steadytopics.text.terms import term_lists
+
+MOST_PHRASES = 32
+LONGEST_KEYWORD = 5  # In words: a negator and the longest phrase.
+_PHRASE = re.compile(r'["“„«「]([^"“”»」]+)["“”»」]|(\S+)')
 
 
 def search(
@@ -21,6 +31,19 @@ def search(
     where: Mapping[str, str],
 ) -> np.ndarray:
     """The rows that match, best first."""
+    rows = _filtered(version, topic, since, until, where)
+    return _by_words(version, phrases_in(query), rows) if query.strip() else rows
+
+
+def phrases_in(query: str) -> list[str]:
+    """What stands in quotes, and each other word."""
+    found = _PHRASE.findall(re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", query))
+    return [" ".join((quoted or word).split()) for quoted, word in found[:MOST_PHRASES]]
+
+
+def _filtered(
+    version: Version, topic: int | None, since: date | None, until: date | None, where: Mapping[str, str]
+) -> np.ndarray:
     table = version.labels.select("key", "topic").with_row_index("row")
     if topic is not None:
         version.column_of(topic)
@@ -32,46 +55,30 @@ def search(
         rows = rows[condition.fill_null(False).to_numpy()[rows]]
     for name, value in where.items():
         rows = rows[np.isin(rows, values(version, name).filter(value=str(value))["row"].to_numpy())]
-    if not query.strip():
-        return rows
-    terms = search_terms(query)
-    keys = _matching_keys(version, terms)
-    return np.searchsorted(version.keys, _ranked(version, keys[np.isin(keys, version.keys[rows])], terms))
+    return rows
 
 
-def search_terms(query: str) -> list[str]:
-    return re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", query).split()[:32]
+def _by_words(version: Version, phrases: list[str], rows: np.ndarray) -> np.ndarray:
+    """Those of `rows` that have every phrase."""
+    from steadytopics.model.counted_words import CountedWords
 
+    has = np.zeros((len(phrases), len(version.keys)), bool)
+    for place, phrase in enumerate(phrases):
+        has[place] = np.isin(version.keys, index.keys_with(version.file, phrase))
+    # BM25 gives no weight to a phrase that half the documents have, and scoring them all would be slow.
+    telling = [phrase for phrase, found in zip(phrases, has, strict=True) if 0 < found.mean() < 0.5]
 
-def is_unspaced(term: str) -> bool:
-    """The index cuts at spaces, so it cannot see inside Chinese, Japanese or Thai."""
-    return bool(re.search(f"[{UNSPACED}]", term))
+    counted, scores = CountedWords.of(version), np.zeros(len(version.keys))
+    # Words side by side may be one keyword, with or without quotes.
+    runs = [run for run in combinations(range(len(phrases) + 1), 2) if run[1] - run[0] <= LONGEST_KEYWORD]
+    keywords = [" ".join(phrases[first:last]) for first, last in runs]
+    for (first, last), uses in zip(runs, counted.uses(keywords), strict=True):
+        if uses is not None:
+            has[first:last] |= uses > 0
+            scores += counted.scores(uses)
 
-
-def _quoted(terms: list[str]) -> list[str]:
-    """Those that the index can find. In quotes, nothing is an operator."""
-    return ['"' + term.replace('"', '""') + '"' for term in terms if not is_unspaced(term)]
-
-
-def _matching_keys(version: Version, terms: list[str]) -> np.ndarray:
-    """Of the documents that have every term."""
-    unspaced, quoted = list(filter(is_unspaced, terms)), " ".join(_quoted(terms))
-    source = "search WHERE search MATCH ?" if quoted else "texts WHERE ? = ''"
-    sql = f"SELECT json_group_array(rowid) FROM {source}" + " AND instr(title || ' ' || text, ?)" * len(
-        unspaced
-    )
-    return np.array(json.loads(version.file.rows(sql, quoted, *unspaced)[0][0]) if terms else [], np.int64)
-
-
-def _ranked(version: Version, keys: np.ndarray, terms: list[str]) -> np.ndarray:
-    """By BM25. It gives no weight to a term that half the documents have, so those are not scored."""
-    count = "SELECT count(*) FROM search WHERE search MATCH ?"
-    telling = [t for t in _quoted(terms) if 0 < version.file.rows(count, t)[0][0] < len(version.keys) / 2]
-    if not telling or not len(keys):
-        return keys
-    # The plus stops SQLite from running the search once for each key.
-    sql = """SELECT rowid FROM search WHERE search MATCH ? AND +rowid IN (SELECT value FROM json_each(?))
-             ORDER BY bm25(search), rowid"""
-    return np.array(
-        [key for (key,) in version.file.rows(sql, " ".join(telling), str(keys.tolist()))], np.int64
-    )
+    is_word = has.any(axis=1) | np.array(list(map(bool, term_lists(phrases))), bool)  # Not a lone dash.
+    rows = rows[has[is_word].all(axis=0)[rows] & is_word.any()]
+    together = [" ".join(phrases)] if telling and len(phrases) > 1 else []
+    scores = scores[rows] + index.scores(version.file, telling + together, version.keys[rows])
+    return rows[np.argsort(-scores, kind="stable")]

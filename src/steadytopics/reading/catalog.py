@@ -12,16 +12,15 @@ from steadytopics.reading import dates
 from steadytopics.reading.cells import BadCell, as_json, as_label, as_one_text, as_text
 from steadytopics.reading.columns import choose_columns, names_in, plain, require_columns, text_columns
 from steadytopics.reading.fingerprints import stored_fingerprint
-from steadytopics.reading.given_tokens import MARK
 from steadytopics.reading.ids import plain_numbers
 from steadytopics.reading.passages import split_passages
 from steadytopics.reading.reading import Reading, Record, Table
 from steadytopics.reading.spool import Spool
+from steadytopics.reading.titles import opening
 
 BATCH_CHARACTERS = 1 << 20
 BATCH_ROWS = 20_000
 SAMPLE_RECORDS = 200
-TITLE_CHARACTERS = 80
 DATE = pl.Datetime("us")
 ROW_SCHEMA = pl.Schema(
     {
@@ -116,7 +115,7 @@ class Cataloguer:
             ]
         )
         if rows["title"].has_nulls():
-            openings = pl.Series([_opening(text) for text in self._texts], dtype=pl.String)
+            openings = pl.Series([opening(text) for text in self._texts], dtype=pl.String)
             rows = rows.with_columns(rows["title"].fill_null(openings))
         self._frames.append(rows)
         self.spool.append(texts)
@@ -214,11 +213,6 @@ def _take(record: Record, name: str | None) -> object:
     if name not in record:
         name = next((key for key in record if key.casefold() == name.casefold()), name)
     return record.pop(name, None)
-
-
-def _opening(text: str) -> str:
-    line = " ".join(text[: 4 * TITLE_CHARACTERS].replace(MARK, "").split())
-    return line if len(line) <= TITLE_CHARACTERS else line[: TITLE_CHARACTERS - 1].rstrip() + "…"
 
 
 def _announce(columns: Reading, asked: Reading, table: Table, example: Record) -> None:

@@ -31,8 +31,6 @@ CREATE TABLE versions (number INTEGER PRIMARY KEY, part TEXT NOT NULL);
 CREATE TABLE findings (name TEXT PRIMARY KEY, part TEXT NOT NULL);
 CREATE TABLE parts (name TEXT PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE texts (key INTEGER PRIMARY KEY, title TEXT NOT NULL, text TEXT NOT NULL);
-CREATE VIRTUAL TABLE search USING fts5(title, text, content=texts, content_rowid=key);
-INSERT INTO search (search, rank) VALUES ('hashsize', 32000000);
 """
 
 

@@ -7,11 +7,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from steadytopics.store import index
 from steadytopics.store.codecs import pack_json
 from steadytopics.store.file import FORMAT, Database, part_name
 from steadytopics.store.version import Version, read_record
@@ -22,7 +24,8 @@ class Transaction:
 
     def __init__(self, file: Database, connection: sqlite3.Connection, indexer: ThreadPoolExecutor) -> None:
         self.file, self._connection, self._indexer = file, connection, indexer
-        self._indexing: Future[Any] | None = None
+        self._indexing: Future[None] | None = None
+        self._abandoned = False
 
     @property
     def next_key(self) -> int:
@@ -40,24 +43,23 @@ class Transaction:
         texts = (text for batch in batches for text in batch.to_list())
         rows = zip(catalog["key"], catalog["title"], texts, strict=True)
         self._connection.executemany("INSERT INTO texts VALUES (?, ?, ?)", rows)
-        query = "INSERT INTO search (rowid, title, text) SELECT key, title, text FROM texts WHERE key >= ?"
-        self._indexing = self._indexer.submit(self._connection.execute, query, [catalog["key"].min()])
+        self._index_from(catalog["key"][0] if index.is_current(self.file) else 0)
 
     def retitle(self, old: pl.DataFrame, new: pl.DataFrame) -> None:
         """Have search go by the titles in the catalog `new`, where they are not those in `old`."""
-        for key, title in new.select("key", "title").join(old, ["key", "title"], "anti").iter_rows():
-            if self._execute("SELECT 1 FROM texts WHERE key = ? AND title != ?", key, title):
-                row = "key, title, text FROM texts WHERE key = ?"
-                self._execute(f"INSERT INTO search (search, rowid, title, text) SELECT 'delete', {row}", key)
-                self._execute("UPDATE texts SET title = ? WHERE key = ?", title, key)
-                self._execute(f"INSERT INTO search (rowid, title, text) SELECT {row}", key)
+        self._upgrade()
+        titles = new.select("title", "key").join(old, ["key", "title"], "anti")
+        self.finish_indexing()
+        index.remove(self._connection, index.texts_of(self._connection, titles["key"].to_list()))
+        self._connection.executemany("UPDATE texts SET title = ? WHERE key = ?", titles.iter_rows())
+        index.add(self._connection, index.texts_of(self._connection, titles["key"].to_list()))
 
     def add_version(self, version: Version, **fields: Any) -> None:
         """Make `version` the model's present one, with the time and these last `fields` in its record."""
         version.record = replace(
             version.record, created=datetime.now(UTC).isoformat(timespec="seconds"), **fields
         )
-        self._execute(f"PRAGMA user_version = {FORMAT}")
+        self._upgrade()
         self._execute(
             "INSERT INTO versions VALUES (?, ?)", version.number, self.put(pack_json(asdict(version.record)))
         )
@@ -89,8 +91,22 @@ class Transaction:
             "DELETE FROM texts WHERE key NOT IN (SELECT value FROM json_each(?))", str(keys.tolist())
         )
         if self._execute("SELECT changes()") != [(0,)] or corrected:
-            self._execute("INSERT INTO search (search) VALUES ('rebuild')")
+            self._index_from(0)
         return len(names) - len(kept)
+
+    def _upgrade(self) -> None:
+        """A format 1 file becomes format 2 by getting the present index."""
+        self.finish_indexing()
+        if not index.is_current(self.file):
+            self._index_from(0)
+
+    def _index_from(self, first_key: int) -> None:
+        """Index the texts from this key on, in the background. From 0, nothing is kept of the old index."""
+        if not first_key:
+            self._execute(f"PRAGMA user_version = {FORMAT}")
+            index.start_afresh(self._connection)
+        texts = takewhile(lambda _: not self._abandoned, index.texts_from(self._connection, first_key))
+        self._indexing = self._indexer.submit(index.add, self._connection, texts)
 
     def _execute(self, query: str, *values: object) -> list[tuple]:
         self.finish_indexing()
@@ -101,8 +117,7 @@ class Transaction:
             self._indexing.result()
 
     def stop_indexing(self) -> None:
-        if self._indexing and not self._indexing.done():
-            self._connection.interrupt()
+        self._abandoned = True
 
 
 @contextmanager

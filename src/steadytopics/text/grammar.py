@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from steadytopics.text.languages import STRAYS
+from steadytopics.text.letters import loosely
 from steadytopics.text.lexicon import Lexicon, WordTable
-from steadytopics.text.spelling import BRIDGE, CODE, MARKS, NEGATOR, loosely
+from steadytopics.text.spelling import BRIDGE, CODE, MARKS, NEGATOR
 from steadytopics.text.tokens import Tokens
 
 ROLES = {NEGATOR: 1, BRIDGE: 2, CODE: 3}  # Any other word has role 0.

@@ -13,7 +13,7 @@ import stopwordsiso
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.progress import log
-from steadytopics.text.spelling import folded, loosely
+from steadytopics.text.letters import folded, loosely
 
 UNSPACED_LANGUAGES = {"zh", "ja", "th", "lo", "km", "my"}
 SAME_LANGUAGE = {"nb": "no", "nn": "no", "yue": "zh", "wuu": "zh"}

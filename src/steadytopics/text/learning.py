@@ -13,10 +13,10 @@ from steadytopics.text.boilerplate import learn_boilerplate, strip_boilerplate
 from steadytopics.text.hashing import HashIndex
 from steadytopics.text.inflections import Inflections
 from steadytopics.text.lexicon import Lexicon
-from steadytopics.text.phrases import learn_phrases, spell_phrase
+from steadytopics.text.phrases import learn_phrases
 from steadytopics.text.rules import Rules
 from steadytopics.text.sample import ubiquitous_words, without_repeats
-from steadytopics.text.spelling import HAN_CHARACTER
+from steadytopics.text.spelling import HAN_CHARACTER, spell_phrase
 from steadytopics.text.tokenizer import Tokenizer
 from steadytopics.text.tokens import Tokens
 

@@ -1,16 +1,13 @@
 """Words that belong together, such as "white house", joined into one."""
 
-import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from steadytopics.reading.scripts import UNSPACED
 from steadytopics.text.hashing import HashIndex
 from steadytopics.text.lexicon import Lexicon
+from steadytopics.text.spelling import Pair, spell_phrase
 from steadytopics.text.tokens import Tokens
-
-Pair = tuple[str, str]
 
 ROUNDS = 2  # The second joins phrases again: "large language" and "models".
 FEWEST_DOCUMENTS = 5
@@ -19,11 +16,6 @@ LEAST_COHESION = 0.2
 LEAST_SHORT_COHESION = 0.5
 LEAST_LIFT = 10
 LEAST_ORDER = 5
-UNSPACED_SEAM = re.compile(f"[{UNSPACED}]{{2}}")
-
-
-def spell_phrase(first: str, second: str) -> str:
-    return first + second if UNSPACED_SEAM.fullmatch(first[-1:] + second[:1]) else f"{first} {second}"
 
 
 class Phrases:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import pairwise
 
 import polars as pl
@@ -13,11 +12,9 @@ from steadytopics.reading.given_tokens import is_tokenised
 from steadytopics.text import learning
 from steadytopics.text.languages import UNSPACED_LANGUAGES, detect_languages, has_stop_list, parse_languages
 from steadytopics.text.learning import ordered
-from steadytopics.text.phrases import Pair, spell_phrase
-from steadytopics.text.pieces import cut
 from steadytopics.text.rules import Rules
 from steadytopics.text.sample import sample_of
-from steadytopics.text.spelling import MARKS
+from steadytopics.text.spelling import Pair, spell_phrase
 from steadytopics.text.tokenizer import Tokenizer
 
 
@@ -102,23 +99,6 @@ class Preprocessor(Rules):
             inflections=self.inflections.keeping(needed),
             codes=tuple(code for code, word in codes if " " not in code or word in needed),
         )
-
-    def normalize(self, word: str) -> str:
-        """How the vocabulary would spell a typed word or phrase: "White_House" gives "white house"."""
-        return self.normalize_all([word])[0]
-
-    def normalize_all(self, words: Iterable[str]) -> list[str]:
-        if self.pretokenised:
-            return [word.strip() for word in words]
-        spelling, merged = self.spelling(), self.inflections.merged
-
-        def spelled(word: str) -> str:
-            pieces = cut([word]).strings(slice(None))
-            fragments = [part for piece in pieces for part in spelling.fragments(piece) if part != "_"]
-            parts = [spelling.word(part).lstrip(MARKS) or spelling.spell(part) for part in fragments]
-            return reduce(spell_phrase, merged(parts)) if parts else ""
-
-        return merged([spelled(word) for word in words])
 
     def containing(self, vocabulary: Sequence[str], words: Iterable[str]) -> list[bool]:
         """Whether each entry of `vocabulary` is one of these `words`, or a phrase with a form of one."""

@@ -1,7 +1,10 @@
-"""The rules for tokenising that a model stores."""
+"""The rules for tokenising that a model stores. They can spell a typed word without loading Numba."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import chain, islice
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +12,7 @@ import numpy as np
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.text.inflections import Inflections
 from steadytopics.text.languages import STRAYS
-from steadytopics.text.phrases import Pair
-from steadytopics.text.spelling import BRIDGE, NEGATOR, Spelling
+from steadytopics.text.spelling import BRIDGE, NEGATOR, Pair, Spelling, spell_phrase
 
 Words = tuple[str, ...]
 
@@ -51,6 +53,19 @@ class Rules:
         if self.other_stop_lists:  # They help to tell a text's language first.
             always_stopped -= STRAYS
         return Spelling(self.languages, always_stopped, marks, self.lemmas, self.edition)
+
+    def normalize(self, word: str) -> str:
+        """How the vocabulary would spell a typed word or phrase: "White_House" gives "white house"."""
+        return self.normalize_all([word])[0]
+
+    def normalize_all(self, words: Iterable[str]) -> list[str]:
+        if self.pretokenised:
+            return [word.strip() for word in words]
+        parted = list(map(self.spelling().typed, words))
+        merged = iter(self.inflections.merged(list(chain.from_iterable(parted))))
+        return self.inflections.merged(
+            [reduce(spell_phrase, islice(merged, len(parts))) if parts else "" for parts in parted]
+        )
 
     def to_json(self) -> str:
         inflections = [self.inflections.language, self.inflections.uninflected, self.inflections.spellings]

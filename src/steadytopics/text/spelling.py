@@ -11,6 +11,9 @@ import regex
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.reading.given_tokens import MARK
 from steadytopics.reading.scripts import HAN, HIRAGANA, UNSPACED
+from steadytopics.text.letters import folded, loosely
+
+Pair = tuple[str, str]
 
 LONGEST_WORD = 50
 REMEMBERED_FRAGMENTS = 100_000
@@ -52,6 +55,8 @@ WHOLE_EMOJI = regex.compile(EMOJI, regex.VERBOSE)
 EMOJI_VARIATION = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]")  # Skin tones too.
 # What may follow a word to name something. Years date things instead, and "I" and "a" are grammar.
 NUMBER_OR_LETTER = re.compile(r"(?!(?:19|20)[0-9]{2}$)[0-9]{1,5}(?:\.[0-9]{1,2})?|[A-HJ-Zb-hj-z]")
+# Up to a space or a comma, say, and without the punctuation that ends it.
+TYPED_PIECE = re.compile(r"""[^\s\0!"$()*,;<>\[\]^`{|}\ud800-\udfff]+(?<![.:?'_=%~-])""")
 HYPHENATED = re.compile(r"[A-Za-z]{2,}(?:-[A-Za-z]+)+")
 WORD = regex.compile(r"[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}'·&+#\u200c-]*|\p{L}(?:\.\p{L})+")
 WORDLESS = re.compile(r"[^A-Za-z]+|(?=.*\d)[A-Za-z0-9+/=]{40,}")  # Figures, and base64.
@@ -70,15 +75,9 @@ ENGLISH_CLITIC = re.compile(r"(?:'(?:s|d|m|ll|re|ve))+$")
 ELISION = re.compile(r"^(?:[cdjlmnst]|\w*qu|\w*ll|un|quest|anch|senz|com|dov)'")
 HAN_CHARACTER = re.compile(f"[{HAN}]")
 UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
+UNSPACED_SEAM = re.compile(f"[{UNSPACED}]{{2}}")
 # Words in hiragana are grammar, and one kanji with an ending is the stem of an everyday verb.
 JAPANESE_GRAMMAR = re.compile(f"[{HIRAGANA}ー]+|[{HAN}][{HIRAGANA}]+|[にをと][{HAN}].*")
-GREEK_LETTER = re.compile("[ά-ώ]")
-SAME_LETTER = str.maketrans(
-    dict(zip("şţёςأإآيىكۀँ", "șțеσاااییکهं", strict=True))
-    | {"ß": "ss"}
-    # Hebrew and Arabic vowel points, Arabic's filler stroke, Hindi's nukta, Persian's half space.
-    | dict.fromkeys([*map(chr, [*range(0x5B0, 0x5BE), *range(0x64B, 0x653), 0x640, 0x93C, 0x200C])])
-)
 
 
 class Spelling:
@@ -126,6 +125,11 @@ class Spelling:
             else word(fragment)
             for fragment in fragments
         ], ends
+
+    def typed(self, phrase: str) -> list[str]:
+        """The words of a phrase that a user typed, stop words and numbers included."""
+        fragments = (fragment for piece in TYPED_PIECE.findall(phrase) for fragment in self.fragments(piece))
+        return [self.word(part).lstrip(MARKS) or self.spell(part) for part in fragments if part != "_"]
 
     def fragments(self, piece: str) -> list[str]:
         """The parts of a piece, exactly as written; each is one word or none."""
@@ -195,18 +199,8 @@ class Spelling:
         return ENGLISH_CLITIC.sub("", ELISION.sub("", word) if self._elides else word)
 
 
-def folded(word: str) -> str:
-    """In lower case, with ligatures and wide forms as plain letters. Accents stay."""
-    word = unicodedata.normalize("NFKC", word).replace("İ", "i").lower()
-    # NFKC also takes apart a Thai vowel that nobody writes in two parts.
-    return word.replace("’", "'").replace("ʼ", "'").replace("\u0e4d\u0e32", "\u0e33")
-
-
-def loosely(word: str) -> str:
-    """The same for the ways in which one word is written, with or without its optional marks."""
-    if GREEK_LETTER.match(word):
-        word = unicodedata.normalize("NFD", word).replace("\u0301", "")
-    return word.translate(SAME_LETTER)
+def spell_phrase(first: str, second: str) -> str:
+    return first + second if UNSPACED_SEAM.fullmatch(first[-1:] + second[:1]) else f"{first} {second}"
 
 
 @cache

@@ -8,9 +8,10 @@ from steadytopics.text.boilerplate import strip_boilerplate
 from steadytopics.text.grammar import Grammar, Marks, OwnStopWords
 from steadytopics.text.hashing import HashIndex
 from steadytopics.text.lexicon import Lexicon
-from steadytopics.text.phrases import Pair, Phrases, spell_phrase
+from steadytopics.text.phrases import Phrases
 from steadytopics.text.pieces import Texts
 from steadytopics.text.rules import Rules
+from steadytopics.text.spelling import Pair, spell_phrase
 from steadytopics.text.tokens import Tokens
 
 
