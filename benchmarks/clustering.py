@@ -24,9 +24,9 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from steadytopics import TopicModel
 from steadytopics.analysis.clustering import STARTS, cluster_similarity, matched_table
 from steadytopics.analysis.vectors import DEFAULT_KIND, KINDS
+from steadytopics.inference.tokens import readable
 from steadytopics.reading.documents import read_documents
 from steadytopics.stability.labels import UNASSIGNED
-from steadytopics.stability.state import has_words
 from steadytopics.text.preprocessing import Preprocessor
 from steadytopics.text.vocabulary import count_words
 
@@ -62,9 +62,9 @@ def labelled_documents(path: Path) -> pl.DataFrame:
 def tf_idf_clusters(frame: pl.DataFrame, clusters: int, seed: int) -> np.ndarray:
     documents = read_documents(frame)
     counts = count_words(documents, Preprocessor.learn(documents)).counts
-    weights = TfidfTransformer(sublinear_tf=True).fit_transform(counts[has_words(counts)])
+    weights = TfidfTransformer(sublinear_tf=True).fit_transform(counts[readable(counts)])
     labels = np.full(len(frame), UNASSIGNED)
-    labels[has_words(counts)] = KMeans(clusters, n_init=STARTS, random_state=seed).fit_predict(weights)
+    labels[readable(counts)] = KMeans(clusters, n_init=STARTS, random_state=seed).fit_predict(weights)
     return labels
 
 

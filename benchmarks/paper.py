@@ -24,11 +24,12 @@ from steadytopics.inference.heldout import perplexity
 from steadytopics.inference.mixtures import Inferrer
 from steadytopics.inference.noise import rekey
 from steadytopics.inference.priors import Priors
-from steadytopics.inference.tokens import Tokens, row_keys
+from steadytopics.inference.tokens import Tokens, readable, row_keys
 from steadytopics.stability import measures
 from steadytopics.stability.fitting import fit, fit_at_random
 from steadytopics.stability.labels import labels_of, topic_mass
-from steadytopics.stability.state import State, has_words
+from steadytopics.stability.start import find_start
+from steadytopics.stability.state import State
 from steadytopics.stability.updating import Policy, update
 
 # S_d, S_k and S_t as published, when D2 is none, half and all of the size of D1.
@@ -52,7 +53,8 @@ class Experiment:
         self.old, self.new, self.held_out = (corpus.counts[rows] for rows in (old, *corpus.split(newer)))
         self.word_keys = rekey(np.arange(corpus.counts.shape[1], dtype=np.uint64), 0)
         self.standard = fit_at_random(self.tokens(self.old), Priors.initial(topics), 0)
-        self.default = fit(self.tokens(self.old), Priors.initial(topics), self.word_keys, 0)
+        tokens = self.tokens(self.old)
+        self.default = fit(tokens, find_start(tokens, self.word_keys, topics), Priors.initial(topics), 0)
 
     def tokens(self, counts: csr_array) -> Tokens:
         return Tokens.of(counts, row_keys(counts, self.word_keys))
@@ -111,7 +113,7 @@ class Experiment:
 
     def labels(self, fitted: peers.Fitted) -> np.ndarray:
         mixtures = Inferrer(fitted.probabilities, np.asarray(fitted.alpha)).mixtures(self.old)
-        return labels_of(mixtures, topic_mass(mixtures), has_words(self.old))
+        return labels_of(mixtures, topic_mass(mixtures), readable(self.old))
 
 
 def stabilities(first: State, second: State) -> tuple[float, float, float]:

@@ -7,7 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from steadytopics.inference.noise import rekey
+from steadytopics.inference.priors import Priors
 from steadytopics.inference.tokens import Tokens, compact, row_keys
+from steadytopics.stability.fitting import fit
+from steadytopics.stability.start import find_start
 
 SUBJECTS = {
     "garden": "tulip soil compost seedling rose shovel weed blossom mulch hedge orchard lawn",
@@ -62,6 +65,12 @@ def planted_counts(topics, documents, words=400, length=60, alpha=0.1, seed=0):
 
 def word_keys(counts):
     return rekey(np.arange(counts.shape[1], dtype=np.uint64), 0)
+
+
+def fitted(counts, topics, seed=0, **options):
+    tokens = tokens_of(counts)
+    start = find_start(tokens, word_keys(counts), topics)
+    return fit(tokens, start, Priors.initial(start.topic_count), seed, **options)
 
 
 def tokens_of(counts):

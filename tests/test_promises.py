@@ -180,7 +180,7 @@ class Promises(RuleBasedStateMachine):
     @invariant()
     def labels_follow_from_mixtures_by_the_rule(self):
         mixtures, ids = self.model._version.state.mixtures, self.model.topics()["id"].to_numpy()
-        by_rule = ids[(mixtures / mixtures.sum(axis=0, dtype=float)).argmax(axis=1)]
+        by_rule = ids[mixtures.argmax(axis=1)]
         for (id, topic, *_), expected in zip(self.model.documents().rows(), by_rule, strict=True):
             assert topic == (None if id.startswith("blank") else expected)
 

@@ -17,10 +17,12 @@ from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference import limits
 from steadytopics.inference.heldout import perplexity
 from steadytopics.inference.kernels import using_threads
-from steadytopics.inference.noise import rekey
+from steadytopics.inference.noise import position_keys
 from steadytopics.inference.priors import Priors
-from steadytopics.inference.tokens import Tokens, compact, row_keys
+from steadytopics.inference.tokens import Tokens, compact, row_keys, row_totals, sampled_lengths
 from steadytopics.stability.fitting import fit
+from steadytopics.stability.labels import LABEL_RULES
+from steadytopics.stability.start import find_start
 from steadytopics.stability.state import State
 from steadytopics.stability.updating import METHODS, Policy, update
 
@@ -46,15 +48,18 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         How `partial_fit` updates: "stable", or a method of the paper (docs/updating.md).
     new_topics : int or "auto"
         How many topics each `partial_fit` adds, on the right.
+    labels : str
+        "largest" labels a document with its largest topic, and "distinctive" by the paper's rule.
 
     Attributes
     ----------
     components_ : ndarray of shape (topics, words)
-        Each word's tokens in each topic, averaged over samples, plus beta.
+        Each word's tokens in each topic, averaged over samples, plus beta. Identical rows count once, and
+        a giant row in part.
     doc_topic_ : ndarray of shape (documents, topics)
         The mixture of every document seen so far, in the order given.
     labels_ : ndarray of shape (documents,)
-        Their topics, by the paper's rule; -1 for a document with no words.
+        Their topics; -1 for a document with no words.
     doc_topic_prior_ : ndarray of shape (topics,)
     topic_word_prior_ : float
     n_iter_ : int
@@ -71,6 +76,7 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         "output": [StrOptions(set(KINDS))],
         "method": [StrOptions(set(METHODS))],
         "new_topics": [StrOptions({"auto"}), Interval(Integral, 0, None, closed="left")],
+        "labels": [StrOptions(set(LABEL_RULES))],
     }
 
     def __init__(
@@ -85,6 +91,7 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         output: str = "proportions",
         method: str = "stable",
         new_topics: int | str = 0,
+        labels: str = "largest",
     ) -> None:
         self.n_components = n_components
         self.doc_topic_prior = doc_topic_prior
@@ -95,6 +102,7 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self.output = output
         self.method = method
         self.new_topics = new_topics
+        self.labels = labels
 
     @_fit_context(prefer_skip_nested_validation=True)
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -107,7 +115,9 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         seed = self.random_state
         seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
         with self._threads():
-            state = fit(_tokens(counts), priors, _word_keys(counts), seed, self.max_iter)
+            tokens = _tokens(counts)
+            start = find_start(tokens, _word_keys(counts), self.n_components)
+            state = fit(tokens, start, priors, seed, self.max_iter, self.labels)
         return self._publish(state, state.clock % 2**32)
 
     @_fit_context(prefer_skip_nested_validation=True)
@@ -126,7 +136,7 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             len(before.tokens) + counts.shape[0], counts.shape[1], before.topic_count + (wanted or 0)
         )
         with self._threads():
-            state = before.with_documents(_tokens(counts))
+            state = before.with_documents(_tokens(counts, before.tokens))
             state = update(state, before.labels, _word_keys(counts), Policy(self.method, wanted))
         if grown:
             validate_data(self, X, reset=True, skip_check_array=True)
@@ -137,7 +147,7 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         counts = self._known_counts(X)
         with self._threads():
             if self.output == "proportions":
-                return _as_distributions(self._state.inferrer.mixtures(counts))
+                return _as_distributions(self._state.infer(counts)[0])
             return self._space.vectors(self.output, counts).astype(float)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -150,7 +160,7 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         """Held-out perplexity by document completion: half of each row's tokens predict the rest."""
         counts = self._known_counts(X)
         with self._threads():
-            return perplexity(counts, self._state.probabilities, self._state.priors.alpha)
+            return perplexity(counts, self._state.probabilities, self._state.priors.alpha, self._state.guide)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Held-out log-likelihood per token, so that higher is better."""
@@ -200,11 +210,13 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
 
 def _word_keys(counts: csr_array) -> np.ndarray:
-    return rekey(np.arange(counts.shape[1], dtype=np.uint64), 0)
+    return position_keys(counts.shape[1])
 
 
-def _tokens(counts: csr_array) -> Tokens:
-    return Tokens.of(counts, row_keys(counts, _word_keys(counts)))
+def _tokens(counts: csr_array, known: Tokens | None = None) -> Tokens:
+    keys = row_keys(counts, _word_keys(counts))
+    earlier = (known.keys, known.lengths) if known else ()
+    return Tokens.of(counts, keys, sampled_lengths(row_totals(counts), keys, np.arange(len(keys)), *earlier))
 
 
 def _as_distributions(mixtures: np.ndarray) -> np.ndarray:

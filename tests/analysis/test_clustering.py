@@ -14,10 +14,10 @@ from steadytopics.analysis.clustering import (
     cluster_similarity,
     continued,
     matched_table,
-    silhouette,
     typical_documents,
 )
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.geometry.tree import silhouette
 from steadytopics.inference.kernels import using_threads
 from steadytopics.stability.labels import UNASSIGNED
 

@@ -2,6 +2,7 @@ from dataclasses import replace
 from math import log
 
 import numpy as np
+import planted
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -19,9 +20,6 @@ from steadytopics.analysis.vectors import (
     row_lengths,
 )
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.inference.priors import Priors
-from steadytopics.inference.tokens import Tokens
-from steadytopics.stability.fitting import fit
 
 GROUPS, GROUP_WORDS, DOCUMENTS, TOPICS = 6, 20, 240, 2
 GROUP_OF = np.arange(DOCUMENTS) % GROUPS
@@ -29,9 +27,7 @@ EMPTY = 7
 
 
 def fitted(counts):
-    keys = np.array([hash(tuple(row)) % 2**64 for row in counts.tolist()], np.uint64)
-    word_keys = np.arange(counts.shape[1], dtype=np.uint64)
-    return fit(Tokens.of(csr_array(counts), keys), Priors.initial(TOPICS), word_keys, seed=0)
+    return planted.fitted(csr_array(counts), TOPICS)
 
 
 @pytest.fixture(scope="module")

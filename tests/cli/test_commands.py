@@ -43,7 +43,7 @@ def test_fit_update_and_list(run):
     topics, documents = run.rows("topics n"), run.rows("documents n")
     assert list(topics[0])[:5] == ["id", "name", "keywords", "documents", "share"]
     assert set(topics[4]["keywords"]) <= set(SUBJECTS["space"].split())
-    assert (len(documents), list(documents[0])) == (240, ["id", "topic", "weight", "title"])
+    assert (len(documents), list(documents[0])) == (240, ["id", "topic", "weight", "title", "unsure"])
     assert run.rows("assign n new.jsonl") == documents[160:]
     assert [row["status"] for row in run.rows("diff n")] == ["kept"] * 4 + ["new"]
 

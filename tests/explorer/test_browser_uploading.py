@@ -51,6 +51,7 @@ def test_errors_name_the_pages_fields_and_keep_what_was_chosen(start_page, tmp_p
     expect(page.get_by_role("alert")).to_contain_text("“Text column”")
     page.get_by_label("Text column").select_option(label="dislikes")
     expect(page.get_by_role("alert")).to_have_count(0)
+    page.get_by_label("Date column").select_option(label="date")
     page.get_by_label("Number of topics").fill("2")
     press(page, "Find the topics")
     expect(page.get_by_role("alert")).to_contain_text("“Date format”")

@@ -215,8 +215,8 @@ def test_a_corpus_of_bare_texts_has_no_trends_or_filters_and_shows_its_choice(op
     assert not site.get("/topics/0").css(".chart, #shares")
     assert site.get("/search").values(".filters [name]", "name") == ["topic"]
     page = site.get("/mend")
-    assert page.texts("#topic-count h2") == [f"Why {len(model.topics())} topics"]
-    assert len(page.css("#topic-count circle")) == 4 * len(model.topic_counts())
+    assert page.texts("#topic-count h2") == ["Why this many topics"]
+    assert len(page.css("#topic-count circle")) == 2 * len(model.topic_counts())
 
 
 def test_any_id_has_a_page_and_any_text_stays_text(open_site, awkward, awkward_path):

@@ -91,7 +91,7 @@ def test_a_report_is_html_as_private_as_its_model_and_replaces_an_earlier_one(ho
 
 
 def test_a_report_plots_the_topic_counts_if_they_were_compared(hobbies, chosen, parse):
-    assert len(parse(report(chosen, "x")).css("#topic-count circle")) == 4 * len(chosen.topic_counts()) > 0
+    assert len(parse(report(chosen, "x")).css("#topic-count circle")) == 2 * len(chosen.topic_counts()) > 0
     assert not parse(report(hobbies, "x")).css("#topic-count")
 
 

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from planted import planted_counts, tokens_of, word_keys
+from planted import fitted, planted_counts, tokens_of, word_keys
 
 from steadytopics.inference.chain import Chain
 from steadytopics.inference.kernels import using_threads
 from steadytopics.inference.priors import Priors
-from steadytopics.stability.fitting import fit
 from steadytopics.stability.updating import Policy, update
 
 COUNTS = planted_counts(6, 3000)[0]
@@ -20,7 +19,7 @@ COUNTS = planted_counts(6, 3000)[0]
 
 def fingerprint(threads, seed=0):
     with using_threads(threads):
-        old = fit(tokens_of(COUNTS[:2000]), Priors.initial(6), word_keys(COUNTS), seed)
+        old = fitted(COUNTS[:2000], 6, seed)
         new = update(old.with_documents(tokens_of(COUNTS[2000:])), old.labels, word_keys(COUNTS), Policy())
     return b"".join(a.tobytes() for a in (new.tokens.topics, new.word_topic, new.mixtures, new.priors.alpha))
 
@@ -74,7 +73,7 @@ def test_a_processor_without_wide_vectors_draws_the_same(tmp_path):
 
 
 def test_a_text_gets_the_same_mixture_alone_and_in_any_batch():
-    state = fit(tokens_of(COUNTS[:300]), Priors.initial(6), word_keys(COUNTS), seed=0)
-    together = state.inferrer.mixtures(COUNTS)
-    np.testing.assert_array_equal(state.inferrer.mixtures(COUNTS[::-1])[::-1], together)
-    np.testing.assert_array_equal(state.inferrer.mixtures(COUNTS[[1234]])[0], together[1234])
+    state = fitted(COUNTS[:300], 6)
+    together = state.infer(COUNTS)[0]
+    np.testing.assert_array_equal(state.infer(COUNTS[::-1])[0][::-1], together)
+    np.testing.assert_array_equal(state.infer(COUNTS[[1234]])[0][0], together[1234])

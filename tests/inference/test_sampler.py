@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from planted import planted_counts, tokens_of, word_keys
+from planted import fitted, planted_counts, tokens_of, word_keys
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from scipy.stats import chisquare
@@ -16,6 +16,7 @@ from steadytopics.inference.noise import rekey
 from steadytopics.inference.priors import Priors
 from steadytopics.inference.tokens import Tokens
 from steadytopics.stability.fitting import fit, fit_at_random
+from steadytopics.stability.start import find_start
 
 
 @pytest.mark.parametrize("topics", [2, 16, 17, 100])
@@ -62,7 +63,7 @@ def test_counts_equal_a_recount_after_sweeps(counts, topics):
 
 def test_planted_topics_and_their_prior_are_recovered():
     counts, truth, _ = planted_counts(10, 2000, alpha=0.2)
-    state = fit(tokens_of(counts), Priors.initial(10), word_keys(counts), seed=0)
+    state = fitted(counts, 10)
     distances = np.abs(truth[:, :, None] - state.probabilities[:, None, :]).sum(axis=0) / 2
     assert distances[linear_sum_assignment(distances)].max() < 0.08
     assert state.priors.alpha.mean() == pytest.approx(0.2, abs=0.03)
@@ -105,6 +106,13 @@ def test_held_out_fit_is_no_worse_than_a_sequential_samplers(documents):
         return np.mean([perplexity(held_out, table, priors.alpha) for table in tables])
 
     plain = mean_perplexity(lambda s: sequential_sampler(rows, tokens.words(), 400, 8, 0.1, 0.05, 200, s))
-    assert mean_perplexity(lambda s: fit(tokens, priors, word_keys(counts), s).word_topic) < 1.01 * plain
+    assert (
+        mean_perplexity(
+            lambda s: (
+                fit(tokens, find_start(tokens, word_keys(counts), len(priors.alpha)), priors, s).word_topic
+            )
+        )
+        < 1.01 * plain
+    )
     # From a random start too, so that the start cannot hide a poor sampler.
     assert mean_perplexity(lambda s: fit_at_random(tokens, priors, s << 32, 200).word_topic) < 1.05 * plain

@@ -8,7 +8,7 @@ from planted import COMMON, SUBJECTS, articles, labels_by_id, planted_counts, to
 from polars.testing import assert_frame_equal
 
 from steadytopics import SteadyTopicsError, TopicModel
-from steadytopics.analysis.topic_count import compare_topic_counts
+from steadytopics.stability.start import find_start
 
 ROWS = articles("garden sailing baking music")
 
@@ -77,8 +77,9 @@ def test_what_cannot_be_fitted_says_why(topics, source, message):
 @pytest.mark.parametrize("planted", [5, 20, 60])
 def test_the_chosen_number_of_topics_is_near_the_planted_one(planted):
     counts = planted_counts(planted, 50 * planted, words=1500, alpha=1 / planted)[0]
-    best = max(compare_topic_counts(tokens_of(counts), word_keys(counts)), key=lambda tried: tried.score)
-    assert best.topics == pytest.approx(planted, rel=0.2)
+    assert find_start(tokens_of(counts), word_keys(counts), None).topic_count == pytest.approx(
+        planted, rel=0.2
+    )
 
 
 def test_the_default_chooses_and_shows_why():

@@ -12,10 +12,11 @@ from polars.testing import assert_frame_equal
 from steadytopics import SteadyTopicsError, TopicModel
 from steadytopics.analysis import quality
 from steadytopics.cli.main import app
-from steadytopics.inference import remote, start, workers
+from steadytopics.geometry import space
+from steadytopics.inference import remote, workers
 from steadytopics.model import remote_intake
 from steadytopics.progress import watching
-from steadytopics.stability import updating
+from steadytopics.stability import start, updating
 from steadytopics.store import arrays
 
 # Too few topics for the subjects, so that holding documents takes a pull.
@@ -64,7 +65,8 @@ def test_a_fit_fetches_only_samples_and_blocks_of_its_tokens(client, monkeypatch
     monkeypatch.setattr(
         remote.RemoteTokens, "take", lambda s, rows: fetched.append(len(rows)) or take(s, rows)
     )
-    monkeypatch.setattr(start, "MOST_TOKENS", 2000)
+    monkeypatch.setattr(space, "MOST_TOKENS", 2000)
+    monkeypatch.setattr(start, "FLOOD_SEARCH_DOCUMENTS", 100)
     monkeypatch.setattr(quality, "_COHESION_DOCUMENTS", 100)
     monkeypatch.setattr(arrays, "BLOCK_NUMBERS", 3000)
     monkeypatch.setattr(remote_intake, "BYTES_AT_ONCE", 50_000)

@@ -1,12 +1,11 @@
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
-from planted import planted_counts, tokens_of, word_keys
+from planted import fitted, planted_counts, tokens_of, word_keys
 
 from steadytopics.inference.heldout import perplexity
-from steadytopics.inference.priors import Priors
-from steadytopics.stability.fitting import fit
 from steadytopics.stability.measures import document_stability
 from steadytopics.stability.updating import METHODS, Policy, update
 
@@ -19,7 +18,8 @@ KEYS = word_keys(COUNTS)
 
 @cache
 def first():
-    return fit(tokens_of(OLD), Priors.initial(8), KEYS, seed=0)
+    """Plain LDA, as in the paper: without a guide, only the update's method keeps labels."""
+    return replace(fitted(OLD, 8, label_rule="distinctive"), guide=None).reinferred()
 
 
 def updated(method="stable", new=NEW, **policy):

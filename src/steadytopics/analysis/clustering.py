@@ -6,12 +6,14 @@ import numpy as np
 from numpy import float32
 from scipy.sparse import csr_array
 
-from steadytopics.analysis.vectors import highest, row_lengths
+from steadytopics.analysis.vectors import highest
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.inference.factorisation import tf_idf
+from steadytopics.geometry.tree import membership, silhouette
 from steadytopics.inference.kernels import in_parallel, kernel
 from steadytopics.inference.lanes import LANES, as_lanes, load, spread, store
 from steadytopics.inference.noise import rekey, uniform
+from steadytopics.inference.products import row_lengths
+from steadytopics.inference.weighting import rarities, weighted
 from steadytopics.stability.labels import UNASSIGNED, members, relabelled
 from steadytopics.stability.measures import alignment, overlap
 
@@ -20,6 +22,8 @@ START_DOCUMENTS = 10_000  # The starts compete on this many, and only the winner
 MOST_ROUNDS = 100
 CANDIDATES = LANES  # Measuring fewer would take just as long.
 
+KEYWORD_RARITY = 0.25
+
 AUTO_MOST_CLUSTERS = 40
 AUTO_LEAST_SIZE = 5  # Of the average cluster.
 AUTO_DOCUMENTS = 3000
@@ -27,13 +31,13 @@ AUTO_STARTS = 3
 
 
 def cluster(
-    vectors: np.ndarray, has_words: np.ndarray, clusters: int | Literal["auto"], seed: int, keys: np.ndarray
+    vectors: np.ndarray, readable: np.ndarray, clusters: int | Literal["auto"], seed: int, keys: np.ndarray
 ) -> np.ndarray:
     """Each document's k-means cluster, numbered from the largest; `UNASSIGNED` where it has no words.
 
     `keys` hashes each document's content, and stands in for row order wherever order would matter.
     """
-    rows = np.flatnonzero(has_words)
+    rows = np.flatnonzero(readable)
     if not len(rows):
         raise SteadyTopicsError("No document has any usable words to cluster by. Add some that do.")
     rows = rows[np.argsort(keys[rows], kind="stable")]
@@ -51,18 +55,6 @@ def cluster(
     labels = np.full(len(vectors), UNASSIGNED, np.int32)
     labels[rows] = np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
     return labels
-
-
-def silhouette(points: np.ndarray, labels: np.ndarray) -> float:
-    """Rousseeuw's mean silhouette on squared distances, whose means follow from the centres alone."""
-    sizes = np.bincount(labels)
-    distances = _squared_distances(points, _centres(points, labels)).astype(float)
-    own = np.arange(len(points)), labels
-    distances += np.bincount(labels, distances[own]) / sizes
-    inside = distances[own] * (sizes / np.maximum(sizes - 1, 1))[labels]
-    distances[own] = np.inf
-    outside = distances.min(axis=1)
-    return float(np.mean((sizes[labels] > 1) * (outside - inside) / np.maximum(outside, inside)))
 
 
 def centre_distances(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -85,8 +77,8 @@ def typical_documents(vectors: np.ndarray, labels: np.ndarray, count: int) -> li
 
 
 def cluster_keywords(counts: csr_array, labels: np.ndarray, count: int) -> list[np.ndarray]:
-    """For each label from 0 up, the words whose mean TF-IDF most exceeds that of the other documents."""
-    sums = (_membership(labels) @ tf_idf(counts)).toarray()
+    """For each label from 0 up, the words whose mean weight most exceeds that of the other documents."""
+    sums = (membership(labels) @ weighted(counts, rarities(counts, KEYWORD_RARITY))).toarray()
     sizes = members(labels, len(sums))[:, None]
     excess = sums / np.maximum(sizes, 1) - (sums.sum(axis=0) - sums) / np.maximum(sizes.sum() - sizes, 1)
     return [highest(scores, count)[: np.count_nonzero(scores > 0)] for scores in excess]
@@ -130,15 +122,9 @@ def _label_count(labels: np.ndarray) -> int:
     return int(labels.max(initial=UNASSIGNED)) + 1
 
 
-def _membership(labels: np.ndarray) -> csr_array:
-    """(labels, documents), with a one where a document has a label."""
-    rows = np.flatnonzero(labels != UNASSIGNED)
-    return csr_array((np.ones(len(rows), float32), (labels[rows], rows)), (_label_count(labels), len(labels)))
-
-
 def _centres(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    membership = _membership(labels)
-    return membership @ points / np.maximum(membership.sum(axis=1), 1)[:, None]
+    rows = membership(labels)
+    return rows @ points / np.maximum(rows.sum(axis=1), 1)[:, None]
 
 
 def _first_copies(points: np.ndarray) -> np.ndarray:

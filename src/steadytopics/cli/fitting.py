@@ -11,7 +11,6 @@ from steadytopics.cli.console import say, working
 from steadytopics.cli.output import Output, Overwrite, gives_output
 from steadytopics.cli.tables import is_mallet_state, read_links, read_topic_words, read_words
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.output.tables import as_table
 
 if TYPE_CHECKING:
     from steadytopics import TopicModel
@@ -19,6 +18,11 @@ if TYPE_CHECKING:
 Destination = Annotated[Path, Option("--output", "-o", help="Where to save the model.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
 Language = Annotated[str | None, Option(metavar="CODE", help="Such as en or de. By default it is detected.")]
+
+
+class Labels(Enum):
+    largest = "largest"
+    distinctive = "distinctive"
 
 
 class KnownIds(Enum):
@@ -46,6 +50,15 @@ def fit(
     seed_words: Annotated[
         list[str] | None, Option(metavar="W,..", help="Start a topic from these. Repeat for more.")
     ] = None,
+    known: Annotated[
+        str | None, Option(metavar="COL", help="Rows with a value here start topics of that name.")
+    ] = None,
+    meaning: Annotated[
+        bool, Option("--meaning", help="Also use a pretrained sentence model. Best for short texts.")
+    ] = False,
+    encoder: Annotated[str | None, Option(metavar="NAME|FOLDER", help="Another sentence model.")] = None,
+    embeddings: o.Embeddings = None,
+    labels: Annotated[Labels, Option(help="The label rule; distinctive is the paper's.")] = Labels.largest,
     lemmas: Annotated[bool, Option("--lemmas", help="Count mice as mouse.")] = False,
     phrases: Annotated[bool, Option(help="Join frequent phrases.")] = True,
     overwrite: Overwrite = False,
@@ -63,12 +76,12 @@ def fit(
         stop_words=read_words(stop_words),
         lemmas=lemmas,
         phrases=phrases,
+        meaning=encoder or meaning,
+        labels=labels.value,
     )
     with working():
         seeds = [o.commas([words]) for words in seed_words or ()]
-        model.fit(inputs, seed_words=seeds, client=scheduler, **reading)
-    if len(compared := model.topic_counts()):
-        say(as_table(compared.top_k(5, by="score")))
+        model.fit(inputs, seed_words=seeds, known=known, embeddings=embeddings, client=scheduler, **reading)
     _save(model, output, overwrite)
 
 
@@ -127,6 +140,8 @@ def update(
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")] = False,
     threads: o.Threads = None,
     scheduler: Scheduler = None,
+    encoder: o.Encoder = None,
+    embeddings: o.Embeddings = None,
     *,
     output: Output,
     **reading: Any,
@@ -134,7 +149,7 @@ def update(
     """Add documents while the topics hold still. With no input, retrain."""
     output.check_changes()
     must_link, cannot_link = read_links(links) if links else ([], [])
-    with o.opened(model, threads) as topics:
+    with o.opened(model, threads, encoder) as topics:
         changes = topics.update(
             inputs or None,
             known_ids=known_ids.value if known_ids else None,
@@ -149,6 +164,7 @@ def update(
             cannot_link=cannot_link,
             dry_run=dry_run,
             client=scheduler,
+            embeddings=embeddings,
             **reading,
         )
     output.show_changes(changes)

@@ -70,13 +70,15 @@ def assign(
     full: Full = False,
     limit: o.Limit = None,
     threads: o.Threads = None,
+    encoder: o.Encoder = None,
+    embeddings: o.Embeddings = None,
     *,
     output: Output,
     **reading: Any,
 ) -> None:
     """Give topics to text outside the model, which stays unchanged."""
-    with o.opened(model, threads) as opened:
-        table = opened.assign(inputs, full=full, **reading)
+    with o.opened(model, threads, encoder) as opened:
+        table = opened.assign(inputs, full=full, embeddings=embeddings, **reading)
     output.show_part(table, limit)
 
 
@@ -126,6 +128,14 @@ def evaluate(
             )
             say(result)
     output.show(table)
+
+
+@gives_output
+def stop_words(model: o.Model, *, output: Output) -> None:
+    """List the words that the model leaves out, beyond its languages' own lists."""
+    with o.opened(model) as opened:
+        table = opened.stop_words()
+    output.show_part(table)
 
 
 @gives_output

@@ -115,6 +115,13 @@ def add_stop_words(
     _mend(model, lambda opened: opened.add_stop_words(read_words(words)))
 
 
+def remove_stop_words(
+    model: o.Model, words: Annotated[list[str], Argument(help="Words, or a file of them.")]
+) -> None:
+    """Take back stop words, so that they count again."""
+    _mend(model, lambda opened: opened.remove_stop_words(read_words(words)))
+
+
 def move(
     model: o.Model, ids: o.DocumentIds, to: Annotated[int, Option(metavar="T", help="A topic's id.")]
 ) -> None:

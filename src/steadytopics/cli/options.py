@@ -30,6 +30,12 @@ DocumentIds = Annotated[list[str], Argument(help="Documents' ids.")]
 Limit = Annotated[int | None, Option(min=0, help="At most this many rows. A table shows 40 unless told.")]
 Version = Annotated[int | None, Option(help="As it was at this version.")]
 Threads = Annotated[int | None, Option(help="By default, one for each core. Results do not depend on it.")]
+Encoder = Annotated[
+    str | None, Option(metavar="NAME|FOLDER", help="Where the model's encoder is, if it has moved.")
+]
+Embeddings = Annotated[
+    str | None, Option(metavar="COL|FILE.npy", help="Your own vectors, one for each document.")
+]
 Kind = Annotated[
     str | None, Option(help="context-sums (default), proportions, sums, unit-proportions or unit-sums.")
 ]
@@ -53,11 +59,11 @@ def reads_input(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def opened(path: Path, threads: int | None = None) -> Iterator["TopicModel"]:
+def opened(path: Path, threads: int | None = None, encoder: str | None = None) -> Iterator["TopicModel"]:
     from steadytopics import TopicModel
 
     with working():
-        yield TopicModel.open(path, threads=threads)
+        yield TopicModel.open(path, threads=threads, meaning=encoder)
 
 
 def number_or_word(text: str | None) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from steadytopics.inference import sampler
+from steadytopics.inference.guide import Guide, sampled_part
 from steadytopics.inference.kernels import over_rows
 from steadytopics.inference.lanes import LANES, aligned_zeros, padded
 from steadytopics.inference.priors import Priors, Tally
@@ -18,7 +19,8 @@ class Block:
     def __init__(self, tokens: Tokens, word_topic: np.ndarray) -> None:
         words, topics = word_topic.shape
         self._tokens, self.lengths = tokens, tokens.lengths
-        self.pull = np.zeros((0, topics), np.float32)  # Or (documents, topics), added to alpha.
+        self.lean = np.zeros((0, topics), np.float32)  # Or (documents, topics), which mixtures count.
+        self.pull = self.lean  # Or likewise, added to alpha: a part of the lean, and any hold.
         self._table = aligned_zeros(words + 1, padded(topics), np.int32)
         self._sizes = np.zeros(topics, np.int64)
         self.word_topic = self._table[1:, :topics]
@@ -89,8 +91,18 @@ class Block:
         topics = over_rows(lambda *ends: self._bundles.topics[self._slots(*ends)], self._tokens.offsets)
         return self._tokens.assigned(np.concatenate(topics))
 
+    def set_guide(self, guide: Guide) -> None:
+        self.lean = guide.lean(self._tokens.counts, self._tokens.embeddings)
+        self.pull = self.felt_lean(slice(None))
+
+    def felt_lean(self, rows: np.ndarray | slice) -> np.ndarray:
+        """The part of `pull[rows]` that comes from the guide."""
+        if not len(self.lean):
+            return np.zeros((len(self.lengths[rows]), len(self._sizes)), np.float32)
+        return self.lean[rows] * sampled_part(self.lean[rows], self.lengths[rows])
+
     def set_pull(self, pull: np.ndarray) -> None:
-        self.pull = pull
+        self.pull = pull + self.felt_lean(slice(None))
 
     def _slots(self, first: int, last: int) -> np.ndarray:
         return positions(self._first_slots[first:last], self.lengths[first:last], LANES)

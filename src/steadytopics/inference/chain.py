@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 
 from steadytopics.inference.block import Block
+from steadytopics.inference.guide import Guide
 from steadytopics.inference.kernels import over_rows
 from steadytopics.inference.priors import Evidence, Priors, Tally
 from steadytopics.inference.tokens import Tokens
@@ -45,10 +47,14 @@ def placing(placement: Placement) -> Iterator[None]:
 class Chain:
     """Samples `tokens`, against word-topic counts that may also include tokens held fixed."""
 
-    def __init__(self, tokens: Tokens, word_topic: np.ndarray, priors: Priors, clock: int) -> None:
+    def __init__(
+        self, tokens: Tokens, word_topic: np.ndarray, priors: Priors, clock: int, guide: Guide | None = None
+    ) -> None:
         self.priors = priors
         self.clock = clock  # Numbers the sweeps, and so picks their random numbers.
         self.blocks = _placement.get()(tokens, word_topic)
+        if guide:
+            self.blocks.each(partial(Block.set_guide, guide=guide))
         self._lengths = Tally.of(tokens.lengths[:, None])
 
     @property

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from steadytopics.inference.guide import Guide
 from steadytopics.inference.mixtures import Inferrer
 from steadytopics.inference.noise import scramble
 from steadytopics.inference.tokens import Tokens, compact
@@ -31,9 +32,11 @@ def log_probabilities(counts: csr_array, mixtures: np.ndarray, probabilities: np
     return np.log(result)
 
 
-def perplexity(counts: csr_array, probabilities: np.ndarray, alpha: np.ndarray) -> float:
+def perplexity(
+    counts: csr_array, probabilities: np.ndarray, alpha: np.ndarray, guide: Guide | None = None
+) -> float:
     """Infer each document's mixture from half its tokens, and score the other half."""
     seen, hidden = halves(counts)
-    mixtures = Inferrer(probabilities, alpha).mixtures(seen)
+    mixtures = Inferrer(probabilities, alpha).mixtures(seen, lean=guide.lean(seen) if guide else None)
     scores = log_probabilities(hidden, mixtures, probabilities)
     return float(np.exp(-(scores * hidden.data).sum() / max(hidden.data.sum(), 1)))

@@ -60,9 +60,19 @@ class Inferrer:
         over_rows(infer, counts.indptr * np.int64(10))
         return result
 
-    def mixtures(self, counts: csr_array, pull: np.ndarray | None = None, rounds: int = ROUNDS) -> np.ndarray:
-        """theta for each row. A pull moves tokens, but is not itself counted in the mixture."""
-        expected = self.topic_counts(counts, pull, rounds)
+    def mixtures(
+        self,
+        counts: csr_array,
+        pull: np.ndarray | None = None,
+        rounds: int = ROUNDS,
+        lean: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """theta for each row. A pull and a lean both move tokens, but only a lean counts in the mixture."""
+        if lean is None:
+            expected = self.topic_counts(counts, pull, rounds)
+        else:
+            expected = self.topic_counts(counts, lean if pull is None else lean + pull, rounds)
+            expected += lean
         return mixtures_of(expected, self.alpha, out=expected)
 
 

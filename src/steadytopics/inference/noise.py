@@ -23,6 +23,11 @@ def uniform(key: Any, number: Any) -> Any:
     return np.float32(np.int32(scramble(key, number) >> np.uint64(40))) * np.float32(2.0**-24)
 
 
+def position_keys(count: int) -> np.ndarray:
+    """A stream for each of some things that are known only by their place, such as a matrix's columns."""
+    return rekey(np.arange(count, dtype=np.uint64), 0)
+
+
 def rekey(keys: np.ndarray, *numbers: int) -> np.ndarray:
     """Fresh streams for `keys`, one set for each choice of `numbers`."""
     for number in numbers:

@@ -37,8 +37,10 @@ class RemoteTokens(Tokens):
 
     shards: Shards
 
-    def __init__(self, shards: Shards, lengths: np.ndarray, keys: np.ndarray, sizes: np.ndarray) -> None:
-        vars(self).update(shards=shards, lengths=lengths, keys=keys, sizes=sizes)
+    def __init__(
+        self, shards: Shards, lengths: np.ndarray, keys: np.ndarray, sizes: np.ndarray, embeddings: np.ndarray
+    ) -> None:
+        vars(self).update(shards=shards, lengths=lengths, keys=keys, sizes=sizes, embeddings=embeddings)
 
     @property
     def counts(self) -> csr_array:
@@ -54,7 +56,11 @@ class RemoteTokens(Tokens):
     def replaced(self, make: Callable[[Slot], Tokens]) -> "RemoteTokens":
         """The workers drop the old tokens, so this object is of no further use."""
         self.shards.run(lambda *_: lambda slot: setattr(slot, "tokens", make(slot)))
-        return RemoteTokens(self.shards, self.lengths, self.keys, self.sizes)
+        return RemoteTokens(self.shards, self.lengths, self.keys, self.sizes, self.embeddings)
+
+    def with_embeddings(self, embeddings: np.ndarray) -> "RemoteTokens":
+        self.shards.run(lambda first, last: partial(_embed, embeddings[first:last]))
+        return RemoteTokens(self.shards, self.lengths, self.keys, self.sizes, embeddings)
 
     def stacked(self, function: Callable[[Tokens], np.ndarray]) -> np.ndarray:
         return np.concatenate(self.shards.run(lambda *_: lambda slot: function(slot.tokens)))
@@ -112,6 +118,10 @@ class RemoteBlocks:
 
 def _keep(tokens: Tokens, slot: Slot) -> None:
     slot.tokens = tokens
+
+
+def _embed(embeddings: np.ndarray, slot: Slot) -> None:
+    slot.tokens = slot.tokens.with_embeddings(embeddings)
 
 
 def _build(word_topic: np.ndarray, slot: Slot) -> None:

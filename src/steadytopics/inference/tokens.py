@@ -1,16 +1,20 @@
 """A count matrix laid out token by token, with a topic for each."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, vstack
 
 from steadytopics.inference.kernels import kernel, over_rows, using_threads
 from steadytopics.inference.noise import rekey, scramble, uniform
 
 _ENTRIES_AT_ONCE = 4_000_000
+_HASHED_DIMENSIONS = 8
+# The sampler sees at most this many times the length of a longish document, but never under the floor.
+GIANT_FACTOR, GIANT_FLOOR = 10, 200
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
@@ -60,6 +64,30 @@ def row_keys(counts: csr_array, word_keys: np.ndarray) -> np.ndarray:
     return np.concatenate(over_rows(keys, counts.indptr))
 
 
+def readable(counts: csr_array, embeddings: np.ndarray | None = None) -> np.ndarray:
+    """Which documents have anything to go by: a known word, or an embedding."""
+    has_words = np.diff(counts.indptr) > 0
+    return has_words if embeddings is None else has_words | embeddings.any(axis=1)
+
+
+def sampled_lengths(
+    totals: np.ndarray,
+    keys: np.ndarray,
+    ranks: np.ndarray,
+    known_keys: ArrayLike = (),
+    known_lengths: ArrayLike = (),
+) -> np.ndarray:
+    """Of documents with the same words, only the lowest in `ranks` is sampled, and a giant only in part."""
+    by_rank = np.argsort(ranks, kind="stable")
+    firsts = by_rank[np.unique(keys[by_rank], return_index=True)[1]]
+    firsts = firsts[~np.isin(keys[firsts], np.asarray(known_keys, np.uint64))]
+    lengths = np.zeros(len(totals), np.int64)
+    lengths[firsts] = totals[firsts]
+    everyone = np.append(lengths, known_lengths)
+    longish = np.quantile(everyone[everyone > 0], 0.9, method="lower") if everyone.any() else 0
+    return np.minimum(lengths, max(GIANT_FLOOR, GIANT_FACTOR * int(longish)))
+
+
 @dataclass(frozen=True)
 class Tokens:
     """Documents as the sampler sees them.
@@ -72,12 +100,14 @@ class Tokens:
     lengths: np.ndarray  # (documents,) int64
     keys: np.ndarray  # (documents,) uint64, a hash of each document's content
     topics: np.ndarray  # (lengths.sum(),) uint16
+    embeddings: np.ndarray  # (documents, dimensions) float16, with no dimensions if there is no encoder
 
     @classmethod
     def of(cls, counts: csr_array, keys: np.ndarray, lengths: np.ndarray | None = None) -> "Tokens":
         """Tokens that are all in topic 0, until they are `drawn`."""
         lengths = row_totals(counts) if lengths is None else lengths.astype(np.int64)
-        return cls(compact(counts), lengths, keys, np.zeros(lengths.sum(), np.uint16))
+        no_embeddings = np.zeros((len(keys), 0), np.float16)
+        return cls(compact(counts), lengths, keys, np.zeros(lengths.sum(), np.uint16), no_embeddings)
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -90,6 +120,27 @@ class Tokens:
     def sizes(self) -> np.ndarray:
         """How many different words each document has."""
         return np.diff(self.counts.indptr)
+
+    @cached_property
+    def readable(self) -> np.ndarray:
+        return (self.sizes > 0) | self.embeddings.any(axis=1)
+
+    @cached_property
+    def identities(self) -> np.ndarray:
+        """Like `keys`, but different for texts that have the same words and mean different things."""
+        identities = self.keys
+        for bits in self.embeddings[:, :_HASHED_DIMENSIONS].T:
+            identities = scramble(identities, bits.view(np.uint16).astype(np.uint64))
+        return identities
+
+    def distinct(self, rows: np.ndarray | None = None) -> np.ndarray:
+        """One copy of each readable text among `rows`, or among all, in an order that content decides."""
+        rows = np.flatnonzero(self.readable) if rows is None else rows[self.readable[rows]]
+        rows = rows[np.argsort(self.lengths[rows] == 0, kind="stable")]
+        return rows[np.unique(self.identities[rows], return_index=True)[1]]
+
+    def with_embeddings(self, embeddings: np.ndarray) -> "Tokens":
+        return replace(self, embeddings=embeddings)
 
     def mapped(self, function: Callable[["Tokens"], "Tokens"]) -> "Tokens":
         """`function(self)`, for one that treats each document alone and so can run wherever it is kept."""
@@ -135,6 +186,12 @@ class Tokens:
         """Where the tokens of documents `rows` are in `topics`."""
         return positions(self.offsets[rows], self.lengths[rows])
 
+    def topics_in(self, rows: np.ndarray) -> np.ndarray:
+        """The topics of the tokens of documents `rows`, which ascend."""
+        chosen = np.zeros(len(self), bool)
+        chosen[rows] = True
+        return self.topics[np.repeat(chosen, self.lengths)]
+
     def take(self, rows: np.ndarray) -> "Tokens":
         if np.array_equal(rows, np.arange(len(rows))):  # The leading documents need no copy.
             first = slice(len(rows))
@@ -142,20 +199,22 @@ class Tokens:
                 (self.counts.data, self.counts.indices, self.counts.indptr[: len(rows) + 1]),
                 (len(rows), self.counts.shape[1]),
             )
-            return Tokens(counts, self.lengths[first], self.keys[first], self._topics_of(0, len(rows)))
-        return Tokens(
-            compact(self.counts[rows]), self.lengths[rows], self.keys[rows], self.topics[self.slots(rows)]
-        )
+            topics = self._topics_of(0, len(rows))
+            return Tokens(counts, self.lengths[first], self.keys[first], topics, self.embeddings[first])
+        counts, topics = compact(self.counts[rows]), self.topics[self.slots(rows)]
+        return Tokens(counts, self.lengths[rows], self.keys[rows], topics, self.embeddings[rows])
 
     def with_words(self, kept: np.ndarray) -> "Tokens":
         """With only the words that the mask `kept` marks, numbered afresh."""
         staying = kept[self.words()]
         counts = compact(self.counts[:, np.flatnonzero(kept)])
         lengths = np.diff(offsets_of(staying)[self.offsets])
-        return Tokens(counts, lengths, self.keys, self.topics[staying])
+        return replace(self, counts=counts, lengths=lengths, topics=self.topics[staying])
 
     def assigned(self, topics: np.ndarray) -> "Tokens":
-        return Tokens(self.counts, self.lengths, self.keys, topics.astype(np.uint16, copy=False))
+        return Tokens(
+            self.counts, self.lengths, self.keys, topics.astype(np.uint16, copy=False), self.embeddings
+        )
 
     def reassigned(self, rows: np.ndarray, topics: np.ndarray) -> "Tokens":
         """With the tokens of documents `rows` put in `topics`."""
@@ -185,6 +244,7 @@ def joined(parts: Sequence[Tokens]) -> Tokens:
         np.concatenate([part.lengths for part in parts]),
         np.concatenate([part.keys for part in parts]),
         np.concatenate([part.topics for part in parts]),
+        np.concatenate([part.embeddings for part in parts]),
     )
 
 

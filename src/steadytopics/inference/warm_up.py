@@ -6,30 +6,30 @@ from scipy.sparse import csr_array
 
 from steadytopics.inference.kernels import kernel, over_rows
 from steadytopics.inference.lanes import LANES, aligned_zeros, as_lanes, load, spread, store, total
-from steadytopics.inference.tokens import compact
+from steadytopics.inference.mixtures import word_probabilities
+from steadytopics.inference.products import sparse_product
+from steadytopics.inference.tokens import compact, row_totals
+from steadytopics.progress import advance
 
 ALPHA = float32(0.1)
-BETA = float32(0.05)
+BETA = 0.05
+FLOOR = 0.1
+ROUNDS = 15
 
 
-class WarmUp:
-    """Expected counts by document and by word, each (rows, topics), for the count matrix `counts`."""
-
-    def __init__(self, counts: csr_array) -> None:
-        self._by_document, self._by_word = counts, compact(csr_array(counts.T))
-
-    def begin(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Spread each document's tokens over topics in proportion to its row of `weights`."""
-        ones = np.ones((self._by_word.shape[0], weights.shape[1]), float32)
-        return _expect(self._by_document, weights, ones), _expect(self._by_word, ones, weights)
-
-    def climb(self, documents: np.ndarray, words: np.ndarray, rounds: int) -> tuple[np.ndarray, np.ndarray]:
-        for _ in range(rounds):
-            probabilities = words + BETA
-            probabilities /= probabilities.sum(axis=0)
-            documents = _expect(self._by_document, documents + ALPHA, probabilities)
-            words = _expect(self._by_word, probabilities, documents + ALPHA)
-        return documents, words
+def warmed_up(counts: csr_array, shares: np.ndarray, lean: np.ndarray) -> np.ndarray:
+    """(words, topics) expected counts, starting with each document's tokens split by its row of `shares`."""
+    by_word = compact(csr_array(counts.T))
+    # A floor lets a word join a topic whose first documents lack it.
+    shares = float32(1 - FLOOR) * shares + float32(FLOOR / shares.shape[1])
+    words, documents = sparse_product(by_word, shares), shares * row_totals(counts).astype(float32)[:, None]
+    prior = lean + ALPHA
+    for done in range(ROUNDS):
+        advance("Finding topics", done, ROUNDS)
+        probabilities = word_probabilities(words, BETA)
+        documents = _expect(counts, documents + prior, probabilities)
+        words = _expect(by_word, probabilities, documents + prior)
+    return words
 
 
 def _expect(counts: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """What changed between two versions, as data and in words."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +17,9 @@ class Changes:
     """Stabilities are shares from 0 to 1, or None where there is nothing to compare.
 
     `document_stability` covers the `compared` documents: those that had a topic and are still there, replaced
-    ones too. `token_stability` covers those whose text is the same.
+    ones too. It is measured on the stored labels, which an update holds. `text_stability` is the same for
+    the labels that `assign` would give, on up to 5,000 of them. `token_stability` covers those whose text is
+    the same.
 
     `perplexity_before` and `perplexity_after` are each version's fit to the same few documents (new
     ones, if there are any), with those documents' own counts left out. Lower is better.
@@ -32,12 +35,13 @@ class Changes:
     new_words: int
     compared: int
     document_stability: float | None  # S_d
+    text_stability: float | None  # S_d from bare text
     keyword_stability: float  # S_k
     token_stability: float | None  # S_t
     representative_stability: float | None
     perplexity_before: float
     perplexity_after: float
-    # id, name, status (kept, new or ended), documents_before, documents, gained, lost, drift, drifted
+    # id, name, status (kept, new or ended), documents_before, documents, gained, lost, drift, drifted, parent
     topics: pl.DataFrame
     moved: pl.DataFrame  # id, title, from, to
     digest: "Digest | None" = None  # What is new, rising and falling, if an update added documents.
@@ -76,7 +80,8 @@ class Changes:
         return [
             f"Version {self.before} to {self.after}: {', '.join(done) or 'the same documents'}.",
             f"{percent(self.document_stability)} of {self.unit}s kept their topic; "
-            f"{len(self.moved):,} moved. That is of the {self.compared:,} in both versions that had a topic"
+            f"{len(self.moved):,} moved. From bare text, {percent(self.text_stability)} keep it. "
+            f"That is of the {self.compared:,} in both versions that had a topic"
             f"{', replaced ones included' if self.replaced else ''}."
             if self.compared
             else "No document that had a topic is in both versions.",
@@ -97,7 +102,9 @@ class Changes:
 
     def _by_topic(self) -> list[str]:
         rows = self.topics.to_dicts()
-        titles = {row["id"]: f"{row['id']} ({row['name']})" for row in rows} | {None: "unassigned"}
+        titles = defaultdict(
+            str, {row["id"]: f"{row['id']} ({row['name']})" for row in rows} | {None: "unassigned"}
+        )
         reworded = sorted(
             (row for row in rows if row["status"] == "kept"), key=lambda row: -len(row["gained"])
         )
@@ -105,7 +112,12 @@ class Changes:
             "New topics": [
                 f"{titles[row['id']]}: {some(row['documents'], self.unit)}; {', '.join(row['gained'])}"
                 for row in rows
-                if row["status"] == "new"
+                if row["status"] == "new" and row["parent"] is None
+            ],
+            "Subdivided": [
+                f"{titles[row['parent']]} budded {titles[row['id']]}: {some(row['documents'], self.unit)}"
+                for row in rows
+                if row["status"] == "new" and row["parent"] is not None
             ],
             "Ended topics": [titles[row["id"]] for row in rows if row["status"] == "ended"],
             "Drifted since first seen or named": [titles[row["id"]] for row in rows if row["drifted"]],

@@ -14,6 +14,7 @@ from steadytopics.stability import measures
 from steadytopics.stability.labels import UNASSIGNED, relabelled
 from steadytopics.store.version import Version
 
+BARE_DOCUMENTS = 5000
 PROBE_TOKENS = 40_000
 PROBE_PART = 0.05  # Of the collection, at most: leaving out more would change the topics being measured.
 
@@ -56,6 +57,7 @@ def compare(before: Version, after: Version, *, related: bool = True) -> Changes
         new_words=len(after.vocabulary) - int(np.count_nonzero(places >= 0)),
         compared=compared,
         document_stability=measures.document_stability(old_labels, new_labels) if compared else None,
+        text_stability=_text_stability(after, new_known, old_labels, new_ids) if compared else None,
         keyword_stability=measures.keyword_stability(
             {topic.id: topic.keywords for topic in before.topics},
             {id: topic.keywords for id, topic in zip(new_ids.tolist(), after.topics, strict=True)},
@@ -66,6 +68,14 @@ def compare(before: Version, after: Version, *, related: bool = True) -> Changes
         topics=topic_changes(before.topics, after.topics, new_ids.tolist()),
         moved=moves(after, new_known, *ends),
     )
+
+
+def _text_stability(after: Version, rows: np.ndarray, old_labels: np.ndarray, ids: np.ndarray) -> float:
+    """S_d for the labels that `assign` would give documents `rows`, or a sample of them, from bare text."""
+    tokens, labelled = after.state.tokens, np.flatnonzero(old_labels != UNASSIGNED)
+    sample = labelled[np.argsort(tokens.identities[rows[labelled]], kind="stable")[:BARE_DOCUMENTS]]
+    bare = after.state.infer(tokens.counts[rows[sample]], tokens.embeddings[rows[sample]])[1]
+    return measures.document_stability(old_labels[sample], relabelled(bare, ids))
 
 
 def _columns(ids: np.ndarray, among: np.ndarray) -> np.ndarray:
@@ -96,8 +106,17 @@ def _aligned_ids(
 
 def _matched_tokens(old: Tokens, new: Tokens, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The topics of the tokens that both have: the nth use of a word in a document is the same token."""
-    if np.array_equal(places, np.arange(len(places))) and np.array_equal(old.lengths, new.lengths):
+    same = (
+        (old.keys == new.keys) & (old.lengths == new.lengths) & np.array_equal(places, np.arange(len(places)))
+    )
+    if same.all():
         return old.topics, new.topics
+    recounted = _matched_by_word(old.take(np.flatnonzero(~same)), new.take(np.flatnonzero(~same)), places)
+    rows = np.flatnonzero(same)
+    return np.append(old.topics_in(rows), recounted[0]), np.append(new.topics_in(rows), recounted[1])
+
+
+def _matched_by_word(old: Tokens, new: Tokens, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     runs = []
     for tokens, words in ((old, places[old.words()]), (new, new.words())):
         cells = np.repeat(np.arange(len(tokens)), tokens.lengths) << 32 | words.astype(np.uint32)

@@ -29,7 +29,7 @@ def described(contents: Contents) -> Contents:
     for column, id in enumerate(ids):
         words = [vocabulary[word] for word in leading[column]]
         signature = dict(zip(words, state.word_topic[leading[column], column].tolist(), strict=True))
-        old = earlier.get(id) or Topic(id, contents.record.number + 1, positions[column], signature)
+        old = earlier.get(id) or _newborn(contents, id, positions[column], signature)
         topics.append(
             replace(
                 old,
@@ -39,7 +39,27 @@ def described(contents: Contents) -> Contents:
                 representatives=keys[typical[column]].tolist(),
                 signature=signature,
                 reference={word: weight for word, weight in old.reference.items() if word in known_words},
-                faults=found[column],
+                faults=[*found[column], "outgrown"] if id in state.outgrown else found[column],
             )
         )
     return replace(contents, topics=topics)
+
+
+def _newborn(contents: Contents, id: int, position: list[float], signature: dict[str, float]) -> Topic:
+    """The result of a merge or a split has the names, notes and marks of the topics that it replaces."""
+    heirs = contents.record.successors
+    forebears = [topic for topic in contents.topics if id in heirs.get(str(topic.id), ())]
+    name = " + ".join(topic.given_name for topic in forebears if topic.given_name)
+    if name and len(siblings := heirs[str(forebears[0].id)]) > 1:
+        name += f" ({siblings.index(id) + 1})"
+    marks = {topic.mark for topic in forebears}
+    return Topic(
+        id,
+        contents.record.number + 1,
+        position,
+        signature,
+        given_name=name,
+        note="\n".join(topic.note for topic in forebears if topic.note),
+        mark="keep" if "keep" in marks else "release" if marks == {"release"} else "",
+        parent=contents.state.parents.get(id),
+    )

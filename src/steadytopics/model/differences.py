@@ -22,20 +22,19 @@ TOPIC_COLUMNS: dict[str, Any] = {
     "lost": pl.List(pl.String),
     "drift": pl.Float64,
     "drifted": pl.Boolean,
+    "parent": pl.Int64,
 }
 
 
 def recorded(before: Version, after: Version) -> Changes | None:
     """The changes as they were measured when `after` was made, if it was made from `before`."""
     summary = after.record.summary
-    if summary.get("before") != before.number:
+    if (
+        summary.get("before") != before.number or "text_stability" not in summary
+    ):  # Format 1 has fewer figures.
         return None
     _, old_rows, new_rows = np.intersect1d(before.keys, after.keys, assume_unique=True, return_indices=True)
-    if "compared" not in summary:  # Format 1 left replaced documents out of its figures.
-        if summary["replaced"]:
-            return None
-        summary = summary | {"corrected": 0, "compared": before.labels["topic"][old_rows].count()}
-    elif summary["replaced"]:  # These have new keys.
+    if summary["replaced"]:  # These have new keys.
         old_rows, new_rows = (rows.to_numpy() for rows in in_both(before, after).select("old", "new"))
     tables: dict[str, Any] = {
         "topics": topic_changes(before.topics, after.topics, after.topic_ids),
@@ -88,4 +87,5 @@ def _change(id: int, old: Topic | None, new: Topic | None) -> dict[str, object]:
         "lost": [word for word in old_words if word not in new_words],
         "drift": distance,
         "drifted": distance > DRIFTED,
+        "parent": new.parent if new else None,
     }

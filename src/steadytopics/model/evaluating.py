@@ -48,7 +48,7 @@ def evaluate(version: Version, held_out: Inferred | None) -> Evaluation:
     npmi, c_v = coherence(_in_reading_order(version, rows), top_words)
     reliability, fit = quality.resampling(state, rows, intake.word_keys(version.vocabulary))
     if held_out:
-        fit = perplexity(held_out.counts, state.probabilities, state.priors.alpha)
+        fit = perplexity(held_out.counts, state.probabilities, state.priors.alpha, state.guide)
     remember(version.file, "reliability", pl.DataFrame({"id": version.topic_ids, "reliability": reliability}))
 
     exclusivity = quality.exclusivity(state.probabilities, top_words).astype(float)

@@ -112,8 +112,9 @@ class Figures:
         tried = self._snapshot.topic_counts()
         if tried.is_empty():
             raise SteadyTopicsError("This model was given its number of topics. Fit with topics='auto'.")
-        figure = make_subplots(2, 2, subplot_titles=list(COUNT_MEASURES.values()))
-        for panel, measure in enumerate(COUNT_MEASURES):
+        measures = {name: title for name, title in COUNT_MEASURES.items() if name in tried.columns}
+        figure = make_subplots(len(measures) // 2, 2, subplot_titles=list(measures.values()))
+        for panel, measure in enumerate(measures):
             row, column = divmod(panel, 2)
             figure.add_scatter(
                 x=tried["topics"],

@@ -7,13 +7,13 @@ import polars as pl
 
 from steadytopics.analysis import clustering
 from steadytopics.analysis.keywords import KEYWORDS
-from steadytopics.analysis.vectors import DEFAULT_KIND, VectorSpace, nearest, row_lengths
+from steadytopics.analysis.vectors import DEFAULT_KIND, VectorSpace, nearest
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.inference.products import row_lengths
 from steadytopics.model import browsing, tables
-from steadytopics.model.inferring import Inferred, read_text, word_numbers
+from steadytopics.model.inferring import Inferred, evidence_in, word_numbers
 from steadytopics.model.quotes import QUOTES, quotes
 from steadytopics.stability.labels import UNASSIGNED
-from steadytopics.stability.state import has_words
 from steadytopics.store.findings import recall, remember
 from steadytopics.store.version import Version
 
@@ -40,7 +40,10 @@ def own_vectors(version: Version, kind: str | None) -> np.ndarray:
 
 def vectors(version: Version, documents: Inferred, kind: str | None) -> pl.DataFrame:
     """Where there is a dimension for each topic, its column is named after the topic's id."""
-    table = _space(version).vectors(kind or DEFAULT_KIND, documents.counts, documents.mixtures)
+    if documents.counts is version.state.tokens.counts:
+        table = own_vectors(version, kind)
+    else:
+        table = _space(version).vectors(kind or DEFAULT_KIND, documents.counts, documents.embeddings)
     return _named(version, documents.catalog["id"], table, by_topic=(kind or DEFAULT_KIND) != DEFAULT_KIND)
 
 
@@ -61,7 +64,7 @@ def similar(version: Version, id: str | None, text: str | None, count: int, kind
         exclude = version.rows_of([id])
         query = table[exclude[0]]
     elif text is not None and id is None:
-        exclude, query = None, _space(version).vectors(kind or DEFAULT_KIND, *read_text(version, text)[:2])[0]
+        exclude, query = None, _space(version).vectors(kind or DEFAULT_KIND, *evidence_in(version, text))[0]
     else:
         raise SteadyTopicsError("Similar to what? Give either a document's id or a text.")
     if not query.any():
@@ -92,7 +95,7 @@ def cluster(
     state, table = version.state, own_vectors(version, kind)
     known = None if groups is None else _known_groups(version, groups)
     labels = clustering.cluster(
-        table, has_words(state.tokens.counts), clusters or "auto", version.record.seed, state.tokens.keys
+        table, state.tokens.readable, clusters or "auto", version.record.seed, state.tokens.keys
     )
     count = int(labels.max()) + 1
     names = {_finding_name(count, kind), _finding_name(clusters or "auto", kind), _finding_name("last", kind)}

@@ -10,17 +10,21 @@ import polars as pl
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.limits import check_size
 from steadytopics.inference.tokens import document_frequencies
-from steadytopics.model import intake, removals
+from steadytopics.model import intake, meaning, removals
 from steadytopics.model.arrivals import arrivals
 from steadytopics.model.collection import rows_of
 from steadytopics.model.identity import Answers
+from steadytopics.model.recounting import with_waiting_words
 from steadytopics.model.requests import Pairs, as_wishes, forgetting, linked
+from steadytopics.progress import log
 from steadytopics.reading.documents import Documents
 from steadytopics.stability.updating import Policy, update
 from steadytopics.store.contents import Contents
 from steadytopics.store.records import Record
 from steadytopics.store.transaction import Transaction
 from steadytopics.store.version import Version
+from steadytopics.text.languages import detect_languages
+from steadytopics.text.sample import sample_of
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,9 @@ def updated(
         if not needs_sampling:
             return contents
     if documents:  # Before removing, so that there are topics to start from even if every text is replaced.
-        contents = _with_documents(transaction, contents, documents, options.client)
+        contents = with_waiting_words(
+            _with_documents(transaction, contents, version, documents, options.client), version
+        )
     contents = _without_rows(contents, replaced)
     check_size(
         len(contents.catalog), len(contents.vocabulary), len(version.topics) + (options.new_topics or 0)
@@ -71,6 +77,10 @@ def updated(
     labels, word_keys = np.delete(version.state.labels, replaced), intake.word_keys(contents.vocabulary)
     with as_wishes(contents.requests, contents.catalog["id"], contents.state.topic_ids) as wishes:
         state = update(contents.state, labels, word_keys, replace(policy, wishes=wishes))
+    for topic in sorted(set(state.outgrown) - set(contents.state.outgrown)):
+        log.warning(
+            "Topic %d now holds several subjects. To part them: steadytopics split MODEL %d", topic, topic
+        )
     return replace(contents, state=state)
 
 
@@ -79,20 +89,25 @@ def _remembering(version: Version, documents: Documents, options: UpdateOptions)
     record = version.record
     return replace(
         record,
-        reading=record.reading | {"passage_words": documents.reading.passage_words},
+        reading=record.reading
+        | {"passage_words": documents.reading.passage_words, "date_format": documents.reading.date_format},
         ids_repeat=record.ids_repeat or options.answers.known_ids == "add",
     )
 
 
 def _with_documents(
-    transaction: Transaction, contents: Contents, documents: Documents, client: Any
+    transaction: Transaction, contents: Contents, version: Version, documents: Documents, client: Any
 ) -> Contents:
     first_key = contents.record.next_key
     catalog = intake.keyed(documents, first_key)
     transaction.add_texts(catalog, documents.texts())
     known = intake.Known(contents.vocabulary, contents.waiting, contents.state.tokens)
-    preprocessor = contents.preprocessor.with_boilerplate_of(documents)  # Or it would become a new topic.
+    words, pin = [*contents.vocabulary, *contents.waiting["word"].unique()], contents.record.encoder
+    preprocessor = contents.preprocessor.with_boilerplate_of(documents, words)
+    if pin and preprocessor.languages != contents.preprocessor.languages:
+        meaning.check_language(pin, detect_languages(sample_of(documents))[0])
     tokens, vocabulary, waiting = intake.taken_in(documents, preprocessor, known, client)
+    tokens = intake.embedded(tokens, meaning.embeddings_of(documents, pin, version))
     check_size(len(contents.catalog) + len(catalog), len(vocabulary), contents.state.topic_count)
     return replace(
         contents,
@@ -148,4 +163,5 @@ def _policy(version: Version, options: UpdateOptions) -> Policy:
     marks |= {version.column_of(topic): "keep" for topic in options.keep}
     marks |= {version.column_of(topic): "release" for topic in options.release}
     keep, release = ([column for column in marks if marks[column] == mark] for mark in ("keep", "release"))
-    return Policy(options.method, options.new_topics, keep, release, options.pairs)
+    named = [column for column, topic in enumerate(version.topics) if topic.given_name]
+    return Policy(options.method, options.new_topics, keep, release, named, options.pairs)

@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
+from steadytopics.model import meaning, tables
+from steadytopics.model.inputs import read_for
 from steadytopics.progress import advance, log
-from steadytopics.reading.documents import Reading, read_documents
 from steadytopics.store.contents import label_table
 from steadytopics.store.version import Version
 
@@ -23,18 +24,21 @@ class Inferred:
 
     catalog: pl.DataFrame
     counts: csr_array
+    embeddings: np.ndarray
     mixtures: np.ndarray
     labels: np.ndarray
     texts: Callable[[], Iterable[Sequence[str] | pl.Series]]  # In batches.
 
 
-def inferred(version: Version, source: Any, reading: Reading) -> Inferred:
+def inferred(version: Version, source: Any, reading: dict[str, Any]) -> Inferred:
     """The documents of `source`, or the version's own if that is None."""
     state = version.state
     if source is None:
-        texts = partial(version.texts, np.arange(len(version.keys)))
-        return Inferred(version.catalog, state.tokens.counts, state.mixtures, state.labels, texts)
-    documents = read_documents(source, reading, remembered=Reading(**version.record.reading))
+        texts, tokens = partial(version.texts, np.arange(len(version.keys))), state.tokens
+        return Inferred(
+            version.catalog, tokens.counts, tokens.embeddings, state.mixtures, state.labels, texts
+        )
+    documents = read_for(version.record, source, reading)
 
     def batches() -> Iterator[csr_array]:
         done = 0
@@ -45,7 +49,10 @@ def inferred(version: Version, source: Any, reading: Reading) -> Inferred:
 
     first, *rest = batches()
     counts = vstack([first, *rest], format="csr") if rest else first
-    result = Inferred(documents.catalog, counts, *state.infer(counts), texts=documents.texts)
+    embeddings = meaning.embeddings_of(documents, version.record.encoder, version)
+    result = Inferred(
+        documents.catalog, counts, embeddings, *state.infer(counts, embeddings), texts=documents.texts
+    )
     if empty := np.count_nonzero(result.labels < 0):
         log.info(
             "%s of %s documents have no known words, and stay unassigned.",
@@ -57,7 +64,9 @@ def inferred(version: Version, source: Any, reading: Reading) -> Inferred:
 
 def assigned(version: Version, documents: Inferred) -> pl.DataFrame:
     labels = label_table(version.state, documents.mixtures, documents.labels)
-    return pl.DataFrame([documents.catalog["id"], *labels, documents.catalog["title"]])
+    return pl.DataFrame([documents.catalog["id"], *labels, documents.catalog["title"]]).with_columns(
+        tables.unsure(version)
+    )
 
 
 @dataclass(frozen=True)
@@ -66,15 +75,20 @@ class Explanation:
 
     text: str
     topic: int | None
+    unsure: bool
     mixture: dict[int, float]  # By topic id, largest first; empty if the text has no known words.
     spans: list[tuple[int, int, int]]  # (first character, character after the last, topic id)
 
 
-def read_text(version: Version, text: str) -> tuple[csr_array, np.ndarray, int]:
-    """One text's counts, its mixture as a row, and its label."""
-    counts = version.vectorizer.count([text])
-    mixtures, labels = version.state.infer(counts)
-    return counts, mixtures, int(labels[0])
+def evidence_in(version: Version, text: str) -> tuple[csr_array, np.ndarray]:
+    """One text's counts and embedding, each as a row."""
+    return version.vectorizer.count([text]), meaning.embed([text], version.record.encoder)
+
+
+def read_text(version: Version, text: str) -> tuple[np.ndarray, int]:
+    """One text's mixture and label."""
+    mixtures, labels = version.state.infer(*evidence_in(version, text))
+    return mixtures[0], int(labels[0])
 
 
 def by_topic_id(version: Version, mixture: np.ndarray, label: int) -> dict[int, float]:
@@ -96,7 +110,13 @@ def explanation(version: Version, text: str, mixture: np.ndarray, label: int) ->
         (start, end, topic) for (start, end, _), topic, ok in zip(spans, topics, clear, strict=True) if ok
     ]
     topic = version.topic_ids[label] if label >= 0 else None
-    return Explanation(text, topic, by_topic_id(version, mixture, label), shaded)
+    return Explanation(
+        text,
+        topic,
+        bool(label < 0 or mixture[label] < tables.least_sure_weight(version)),
+        by_topic_id(version, mixture, label),
+        shaded,
+    )
 
 
 def word_numbers(version: Version) -> dict[str, int]:

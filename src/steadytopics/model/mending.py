@@ -9,11 +9,12 @@ from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.limits import check_size
 from steadytopics.model import intake, requests
 from steadytopics.model.growing import without_words
+from steadytopics.model.recounting import recounted
+from steadytopics.progress import log
 from steadytopics.stability import mending
-from steadytopics.stability.holding import Holds
+from steadytopics.stability.holding import FIRM_LIMIT, Holds
 from steadytopics.stability.updating import honoured
 from steadytopics.store.contents import Contents
-from steadytopics.store.records import Requests
 from steadytopics.store.version import Version
 
 
@@ -21,7 +22,8 @@ def settled(contents: Contents, labels: np.ndarray) -> Contents:
     """With documents held to `labels`, and the user's links and moves met."""
     with requests.as_wishes(contents.requests, contents.catalog["id"], contents.state.topic_ids) as wishes:
         return replace(
-            contents, state=honoured(contents.state, Holds.on(labels, len(labels)), labels, wishes)
+            contents,
+            state=honoured(contents.state, Holds.on(labels, len(labels), FIRM_LIMIT), labels, wishes),
         )
 
 
@@ -47,15 +49,18 @@ def retired(version: Version, topic: int) -> Contents:
 
 def seeded(contents: Contents, words: Sequence[str], examples: np.ndarray) -> Contents:
     """With a topic started from `words` and from the documents in rows `examples`, which move to it."""
-    wanted = {contents.preprocessor.normalize(word) for word in words}
-    columns = np.flatnonzero([_has_any(word, wanted) for word in contents.vocabulary])
+    columns = np.flatnonzero(contents.preprocessor.containing(contents.vocabulary, words))
     if not len(columns) and not len(examples):
         raise SteadyTopicsError(
             f"The model has none of the words {list(words)}. Give others, or example documents."
         )
-    state, labels = mending.seeded(contents.state, columns, examples)
+    _say_unknown(contents, words, "Seed")
+    kept = [column for column, topic in enumerate(contents.topics) if topic.mark == "keep"]
+    state, labels = mending.seeded(
+        contents.state, columns, examples, intake.word_keys(contents.vocabulary), kept
+    )
     moves = dict.fromkeys(contents.catalog["id"][examples], int(state.topic_ids[-1]))
-    return settled(replace(contents, state=state, requests=_moving(contents.requests, moves)), labels)
+    return settled(with_moves(replace(contents, state=state), moves), labels)
 
 
 def moved(version: Version, ids: Sequence[str], topic: int) -> Contents:
@@ -66,9 +71,7 @@ def moved(version: Version, ids: Sequence[str], topic: int) -> Contents:
             f"{empty[0]!r} has no usable words, so it can have no topic. Give it more text."
         )
     moves = dict.fromkeys(ids, int(topic))
-    return settled(
-        replace(Contents.of(version), requests=_moving(version.requests, moves)), version.state.labels
-    )
+    return settled(with_moves(Contents.of(version), moves), version.state.labels)
 
 
 def linked(version: Version, must_link: requests.Pairs, cannot_link: requests.Pairs) -> Contents:
@@ -84,26 +87,45 @@ def unlinked(version: Version, ids: Sequence[str]) -> Contents:
 
 
 def with_stop_words(version: Version, words: Sequence[str]) -> Contents:
-    preprocessor = version.preprocessor.with_stop_words(words)
-    stopped = {preprocessor.normalize(word) for word in words}
-    kept = np.array([not _has_any(word, stopped) for word in version.vocabulary])
-    if not version.state.word_topic[kept].any():
+    """A phrase with one of the words comes apart, so the documents that have it are counted again."""
+    contents, vocabulary = Contents.of(version), version.vocabulary
+    stopped = np.array(version.preprocessor.containing(vocabulary, words))
+    if not version.state.word_topic[~stopped].any():
         raise SteadyTopicsError("That would leave no words. Stop fewer.")
-    contents = without_words(replace(Contents.of(version), preprocessor=preprocessor), kept)
-    return settled(contents, version.state.labels)
+    _say_unknown(contents, words, "Stop")
+    phrases = np.flatnonzero(stopped & [" " in word for word in vocabulary])
+    rows = np.flatnonzero(version.state.tokens.counts[:, phrases].sum(axis=1))
+    contents = without_words(
+        replace(contents, preprocessor=version.preprocessor.with_stop_words(words)), ~stopped
+    )
+    return settled(recounted(contents, version, rows, new_words=True), version.state.labels)
 
 
-def _has_any(word: str, wanted: set[str]) -> bool:
-    """Whether a word, or a word of a phrase, is one of `wanted`."""
-    return word in wanted or not wanted.isdisjoint(word.split())
+def without_stop_words(version: Version, words: Sequence[str]) -> Contents:
+    before = version.preprocessor
+    if others := [word for word in words if before.without_stop_words([word]) == before]:
+        raise SteadyTopicsError(
+            f"{others[0]!r} is not one of the model's own stop words. `stop-words` lists them."
+        )
+    contents = replace(Contents.of(version), preprocessor=before.without_stop_words(words))
+    return settled(
+        recounted(contents, version, np.arange(len(version.keys)), new_words=True), version.state.labels
+    )
 
 
-def _moving(earlier: Requests, moves: dict[str, int]) -> Requests:
-    return replace(earlier, moves=earlier.moves | moves)
+def with_moves(contents: Contents, moves: dict[str, int]) -> Contents:
+    return replace(contents, requests=replace(contents.requests, moves=contents.requests.moves | moves))
+
+
+def _say_unknown(contents: Contents, words: Sequence[str], kind: str) -> None:
+    known = {*contents.vocabulary, *(part for word in contents.vocabulary for part in word.split(" "))}
+    spelled = zip(words, contents.preprocessor.normalize_all(words), strict=True)
+    if unknown := [word for word, spelling in spelled if spelling not in known]:
+        log.warning("%s words that the model does not have: %s.", kind, ", ".join(map(repr, unknown)))
 
 
 def _succeeded(version: Version, mended: mending.Mended) -> Contents:
-    """Lead the ids that ended to the new ones, and moved documents with them."""
+    """Record which new topics replace those that ended. A document moved to one follows to its heir."""
     state, labels = mended
     ended = set(version.topic_ids) - set(state.topic_ids.tolist())
     heirs = sorted(set(state.topic_ids.tolist()) - set(version.topic_ids))

@@ -11,7 +11,7 @@ from steadytopics.inference.kernels import even_ranges
 from steadytopics.inference.remote import RemoteTokens
 from steadytopics.inference.tokens import Tokens, offsets_of, row_keys, row_totals
 from steadytopics.inference.workers import Shards, Slot
-from steadytopics.model.intake import Intake, Known, sampled_lengths, word_keys
+from steadytopics.model.intake import Intake, Known, word_keys
 from steadytopics.progress import advance
 from steadytopics.reading.documents import Documents
 from steadytopics.text.preprocessing import Preprocessor
@@ -41,9 +41,13 @@ def taken_in(documents: Documents, preprocessor: Preprocessor, known: Known, cli
     )
     waiting, *columns = zip(*shards.run(lambda first, _: partial(_count, vocabulary, first)), strict=True)
     keys, totals, sizes = map(np.concatenate, columns)
-    lengths = sampled_lengths(totals, keys, documents.catalog["id"], known.tokens)
+    lengths = known.sampled_lengths(totals, keys, documents)
     shards.run(lambda first, last: partial(_lay_out, keys[first:last], lengths[first:last]))
-    return Intake(RemoteTokens(shards, lengths, keys, sizes), vocabulary, pl.concat(waiting))
+    return Intake(
+        RemoteTokens(shards, lengths, keys, sizes, np.zeros((len(keys), 0), np.float16)),
+        vocabulary,
+        pl.concat(waiting),
+    )
 
 
 # The rest runs on workers.

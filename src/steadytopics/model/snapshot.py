@@ -18,7 +18,6 @@ from steadytopics.model import browsing, contrasts, digesting, full_rows, preval
 from steadytopics.model.arguments import day, strings
 from steadytopics.model.digest import Digest
 from steadytopics.model.settings import at_least, count_or_auto
-from steadytopics.reading.reading import Reading
 from steadytopics.store.version import Version
 
 if TYPE_CHECKING:
@@ -52,8 +51,8 @@ class Snapshot:
     """A model as it was at one version. Tables are Polars frames.
 
     Where a method takes a `source`, that is a path, a data frame or a list of texts (docs/input.md), and
-    further keywords say how to read it: `text`, `id`, `date`, `title`, `date_format`, `encoding` and
-    `passage_words`.
+    further keywords say how to read it: `text`, `id`, `date`, `title`, `date_format`, `encoding`,
+    `passage_words` and `embeddings`.
     """
 
     def __init__(self, version: Version | None, threads: int | None) -> None:
@@ -130,11 +129,20 @@ class Snapshot:
         return tables.document_rows(version, np.searchsorted(version.keys, keys), details=True)
 
     def topic_counts(self) -> pl.DataFrame:
-        """The numbers of topics that the fit compared, if it chose: the highest `score` won."""
-        schema = {"topics": pl.Int64} | dict.fromkeys(
-            ("perplexity", "coherence", "stability", "score"), pl.Float64
+        """The numbers of `topics` that the fit compared, if it chose, with their `separation` and `score`."""
+        choice = self._version.record.choice
+        return pl.DataFrame(
+            choice or {"topics": pl.Series(dtype=pl.Int64), "score": pl.Series(dtype=pl.Float64)}
         )
-        return pl.DataFrame(self._version.record.choice, schema)
+
+    def stop_words(self) -> pl.DataFrame:
+        """Each `word` that the model leaves out beyond its languages' lists, and whether it was `given`."""
+        preprocessor = self._version.preprocessor
+        given = set(preprocessor.user_stop_words)
+        words = sorted({*preprocessor.dropped}, key=lambda word: (word not in given, word))
+        return pl.DataFrame(
+            [words, [word in given for word in words]], {"word": pl.String, "given": pl.Boolean}, orient="col"
+        )
 
     @threaded
     def evaluate(self, source: Any = None, **reading: Any) -> "Evaluation":
@@ -144,7 +152,7 @@ class Snapshot:
         """
         from steadytopics.model import evaluating, inferring
 
-        held_out = None if source is None else inferring.inferred(self._version, source, Reading(**reading))
+        held_out = None if source is None else inferring.inferred(self._version, source, reading)
         return evaluating.evaluate(self._version, held_out)
 
     # Shares, and how they change. docs/answers.md explains these.
@@ -212,8 +220,9 @@ class Snapshot:
         details: bool = False,
         full: bool = False,
     ) -> pl.DataFrame:
-        """`id`, `topic` (null when unassigned), `weight` and `title`; `details` adds `date` and `metadata`.
+        """`id`, `topic` (null when unassigned), `weight`, `title` and `unsure`.
 
+        `details` adds `date` and `metadata`.
         All documents come in the order they were added, and one topic's by weight. `full` adds the topic's
         `name`, the `theme`, the `second_topic`, the `text`, the `date` and the input's other columns.
         """
@@ -270,7 +279,7 @@ class Snapshot:
         """The rows of `documents` for outside text. The model stays as it is."""
         from steadytopics.model.inferring import assigned, inferred
 
-        found = inferred(self._version, source, Reading(**reading))
+        found = inferred(self._version, source, reading)
         table = assigned(self._version, found)
         if full:
             return full_rows.extended(self._version, table, found.catalog, found.mixtures, found.texts())
@@ -280,15 +289,13 @@ class Snapshot:
         """One text's mixture by topic id, largest first. It is empty if the text has no known words."""
         from steadytopics.model.inferring import by_topic_id, read_text
 
-        _, mixtures, label = read_text(self._version, text)
-        return by_topic_id(self._version, mixtures[0], label)
+        return by_topic_id(self._version, *read_text(self._version, text))
 
     def explain_text(self, text: str) -> "Explanation":
         """`explain`, for any text."""
         from steadytopics.model.inferring import explanation, read_text
 
-        _, mixtures, label = read_text(self._version, text)
-        return explanation(self._version, text, mixtures[0], label)
+        return explanation(self._version, text, *read_text(self._version, text))
 
     # Vectors
 
@@ -297,9 +304,7 @@ class Snapshot:
         """`id` and a vector, for each stored document or each in `source`. docs/vectors.md has the kinds."""
         from steadytopics.model import grouping, inferring
 
-        return grouping.vectors(
-            self._version, inferring.inferred(self._version, source, Reading(**reading)), kind
-        )
+        return grouping.vectors(self._version, inferring.inferred(self._version, source, reading), kind)
 
     def mixtures(self, source: Any = None, **reading: Any) -> pl.DataFrame:
         """`id`, and a column `topic_N` for each topic."""

@@ -15,9 +15,12 @@ from steadytopics.store.findings import recall
 from steadytopics.store.version import Version, read_record
 
 UNRELIABLE = 0.5
-ROW_COLUMNS = ["id", "topic", "weight", "title"]
+ROW_COLUMNS = ["id", "topic", "weight", "title", "unsure"]
+SURE_PART = 0.5  # Of the median document's weight.
 COUNT_MEASURES = {
     "score": "Score (highest wins)",
+    "separation": "Separation of the groups",
+    # Models of format 1 compared these instead.
     "perplexity": "Held-out perplexity (lower is better)",
     "coherence": "Coherence",
     "stability": "Stability",
@@ -80,8 +83,18 @@ def topics(version: Version, details: bool, reliability: dict[int, float] | None
 
 
 def document_rows(version: Version, rows: np.ndarray, details: bool = False) -> pl.DataFrame:
-    table = version.catalog_rows(rows).hstack(version.labels[rows].drop("key"))
+    table = version.catalog_rows(rows).hstack(version.labels[rows].drop("key")).with_columns(unsure(version))
     return table.select(ROW_COLUMNS + ["date", "metadata"] * details)
+
+
+def least_sure_weight(version: Version) -> float:
+    """Long documents mix more topics than short ones, so a low weight is low beside the model's usual one."""
+    return version.memo("sure", lambda: SURE_PART * version.labels.select(pl.median("weight")).item())
+
+
+def unsure(version: Version) -> pl.Expr:
+    """Whether a document fits no topic well."""
+    return (pl.col("weight") < least_sure_weight(version)).fill_null(True).alias("unsure")
 
 
 def rows_of_topic(version: Version, topic: int) -> np.ndarray:

@@ -61,10 +61,20 @@ class TopicModel(Snapshot):
         stop_words: Iterable[str] | None = None,
         lemmas: bool = False,
         phrases: bool = True,
+        meaning: Any = False,
+        labels: Literal["largest", "distinctive"] = "largest",
     ) -> None:
+        """`meaning` is True, a sentence encoder's name or folder, or any object with `encode`."""
         super().__init__(None, threads)
         self._settings = Settings(
-            topics, seed, threads, *languages_and_stop_words(language, stop_words), lemmas, phrases
+            topics,
+            seed,
+            threads,
+            *languages_and_stop_words(language, stop_words),
+            lemmas,
+            phrases,
+            meaning,
+            labels,
         )
         self._saved: dict[Path, str] = {}  # The present record of each file that was loaded or written.
 
@@ -72,9 +82,19 @@ class TopicModel(Snapshot):
 
     @threaded
     def fit(
-        self, source: Any, *, seed_words: Iterable[Iterable[str]] = (), client: Any = None, **reading: Any
+        self,
+        source: Any,
+        *,
+        seed_words: Iterable[Iterable[str]] = (),
+        known: str | None = None,
+        embeddings: Any = None,
+        client: Any = None,
+        **reading: Any,
     ) -> Self:
         """Start afresh from the documents of `source`. Each list in `seed_words` starts one of the topics.
+
+        Rows with a value in the column `known` start topics of that name. `embeddings` are your own vectors:
+        a column, an .npy file or an array.
 
         In a model that was `open`ed, the fit is the file's next version, and its topics get new ids.
         With a Dask `client`, or a scheduler's address, its workers do most of the work (docs/dask.md).
@@ -85,7 +105,10 @@ class TopicModel(Snapshot):
         seeds = [strings(words) for words in listed(seed_words)]
         with on_cluster(client) as connected:
             documents = read_documents(source, Reading(**reading))
-            self._found(documents, partial(founding.fitted, documents, self._settings, seeds, connected))
+            self._found(
+                documents,
+                partial(founding.fitted, documents, self._settings, seeds, known, embeddings, connected),
+            )
         return self._use(self._file) if connected else self  # Lets go of the workers' tokens.
 
     @threaded
@@ -112,17 +135,20 @@ class TopicModel(Snapshot):
         return self._found(documents, partial(founding.adopted, documents, self._settings, foreign))
 
     @classmethod
-    def load(cls, path: PathLike, *, threads: int | None = None) -> Self:
+    def load(cls, path: PathLike, *, threads: int | None = None, meaning: Any = False) -> Self:
         """A copy of the model in a file. Neither follows changes to the other, until you `save`."""
         file = PrivateFile.copy_of(ModelFile.open(Path(path)))
-        model = cls(threads=threads)._use(file)
+        model = cls(threads=threads, meaning=meaning)._use(file)._with_encoder()
         model._saved[Path(path).resolve()] = _present(file)
         return model
 
     @classmethod
-    def open(cls, path: PathLike, *, threads: int | None = None) -> Self:
-        """The model in a file. Each change is written to the file as it is made."""
-        return cls(threads=threads)._use(ModelFile.open(Path(path)))
+    def open(cls, path: PathLike, *, threads: int | None = None, meaning: Any = False) -> Self:
+        """The model in a file. Each change is written to the file as it is made.
+
+        `meaning` supplies its encoder, if that is a Python object or a folder that has moved.
+        """
+        return cls(threads=threads, meaning=meaning)._use(ModelFile.open(Path(path)))._with_encoder()
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model and all its versions to one file. Other work is not overwritten unasked."""
@@ -167,8 +193,7 @@ class TopicModel(Snapshot):
         `new_topics` is "auto" for the stable method and 0 for the paper's, unless given. `known_ids` and
         `known_texts` answer the `Question` of that name. `restore` lets removed documents back in.
         """
-        from steadytopics.model import growing, identity
-        from steadytopics.reading.documents import read_documents
+        from steadytopics.model import growing, identity, inputs
 
         if new_topics is None:
             new_topics = "auto" if method == "stable" else 0
@@ -185,12 +210,11 @@ class TopicModel(Snapshot):
             identity.Answers(known_ids, known_texts),
             restore,
         )
-        asked, remembered = Reading(**reading), Reading(**record.reading)
         with on_cluster(client) as connected:
             documents = None
             if source is not None:
-                documents = read_documents(
-                    source, asked, remembered=remembered, ids_repeat=known_ids == "add"
+                documents = inputs.read_for(
+                    record, source, reading, ids_repeat=known_ids == "add", joining=True
                 )
                 if not documents:
                     raise SteadyTopicsError("The input is empty: it has no documents. Check how it was made.")
@@ -313,6 +337,15 @@ class TopicModel(Snapshot):
             "add stop words", lambda version, _: mending.with_stop_words(version, strings(words))
         )
 
+    @threaded
+    def remove_stop_words(self, words: Iterable[str]) -> Changes:
+        """Count some of the model's `stop_words` again, in its documents and in all later text."""
+        from steadytopics.model import mending
+
+        return self._change(
+            "remove stop words", lambda version, _: mending.without_stop_words(version, strings(words))
+        )
+
     # Versions
 
     @contextmanager
@@ -378,7 +411,7 @@ class TopicModel(Snapshot):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if version := self._pinned:
-            self._use(version.file)._pinned = version
+            self._use(version.file)._with_encoder()._pinned = version
 
     @property
     def _file(self) -> Database:
@@ -387,6 +420,13 @@ class TopicModel(Snapshot):
     def _use(self, file: Database) -> Self:
         self._recent = lru_cache(3)(lambda name: Version(file, read_record(file, name)))
         self._pinned = self._recent(_present(file))
+        return self
+
+    def _with_encoder(self) -> Self:
+        if self._settings.meaning:
+            from steadytopics.model.meaning import offer
+
+            offer(self._settings.meaning, self._version.record.encoder)
         return self
 
     def _advance(self, version: Version) -> None:

@@ -1,8 +1,8 @@
 """Keeping documents in their topics by pulling only those that are about to leave.
 
 A pull adds to one topic of a document's prior, measured in multiples of the document's length. It
-changes which topics the document's tokens are expected in. The label rule then runs on those tokens
-alone, so a document whose words cannot be read as its old topic still moves.
+changes which topics the document's tokens are expected in, and turns its lean part of the way. The label
+rule then runs without the pull itself, so a document whose words cannot be read as its old topic still moves.
 """
 
 from dataclasses import dataclass, replace
@@ -13,8 +13,9 @@ import numpy as np
 from steadytopics.inference.block import Block
 from steadytopics.inference.chain import Chain
 from steadytopics.inference.mixtures import mixtures_of
-from steadytopics.stability.labels import UNASSIGNED, label_scores, labels_of, topic_mass
-from steadytopics.stability.state import State, has_words
+from steadytopics.inference.tokens import row_totals
+from steadytopics.stability.labels import UNASSIGNED, label_mass, label_scores, labels_of, one_hot
+from steadytopics.stability.state import State
 
 FIRST_PULL = 1 / 16
 USUAL_LIMIT = 2.0
@@ -47,11 +48,13 @@ class Holds:
 
 def held(state: State, holds: Holds) -> State:
     """Double the pull on each document that has slipped, until it is back or at its limit."""
-    counts, mixtures = state.tokens.counts, state.mixtures
+    tokens, mixtures = state.tokens, state.mixtures
     strengths = np.zeros(len(mixtures), np.float32)
-    watched = (holds.topics != UNASSIGNED) & has_words(counts)
+    watched = (holds.topics != UNASSIGNED) & tokens.readable
     for _ in range(_ROUNDS):
-        slipped = watched & (labels_of(mixtures, topic_mass(mixtures), watched) != holds.topics)
+        slipped = watched & (
+            labels_of(mixtures, label_mass(mixtures, state.label_rule), watched) != holds.topics
+        )
         if not slipped.any():
             break
         if mixtures is state.mixtures:
@@ -63,34 +66,46 @@ def held(state: State, holds: Holds) -> State:
         strengths[rows] = np.maximum(
             FIRST_PULL, strengths[rows] * np.where(strengths[rows] < USUAL_LIMIT, 2, 8)
         )
-        some = counts[rows]
-        pull = _pull(holds.topics[rows], strengths[rows] * some.sum(axis=1), state.topic_count)
-        mixtures[rows] = state.inferrer.mixtures(some, pull)
+        mixtures[rows] = _pulled(state, rows, holds.topics[rows], strengths[rows, None])
     return state if mixtures is state.mixtures else replace(state, mixtures=mixtures)
 
 
-def steer(holds: Holds, other_mass: np.ndarray, chain: Chain) -> None:
+def _pulled(state: State, rows: np.ndarray, topics: np.ndarray, strengths: np.ndarray) -> np.ndarray:
+    counts, home = state.tokens.counts[rows], one_hot(topics, state.topic_count)
+    lean = state.guide.lean(counts, state.tokens.embeddings[rows]) if state.guide else None
+    if lean is not None:
+        lean = (lean + strengths * home * lean.sum(axis=1, keepdims=True)) / (1 + strengths)
+    return state.inferrer.mixtures(counts, strengths * home * row_totals(counts)[:, None], lean=lean)
+
+
+def steer(holds: Holds, other_mass: np.ndarray | None, chain: Chain) -> None:
     """The same feedback between sweeps, so that topics keep explaining the documents they label.
 
-    `other_mass` is the topic mass of the documents that are not in the chain.
+    `other_mass` is the topic mass of the documents that are not in the chain, if the label rule needs it.
     """
     alpha = chain.priors.alpha
-    mass = sum(chain.blocks.each(partial(_whole_mass, alpha))) / _MASS_UNITS + other_mass
+    mass = np.ones_like(alpha)
+    if other_mass is not None:
+        mass = sum(chain.blocks.each(partial(_whole_mass, alpha))) / _MASS_UNITS + other_mass
     chain.blocks.each(partial(_strengthen, alpha, mass.astype(np.float32)), holds.topics)
+
+
+def _sampled_mixtures(alpha: np.ndarray, block: Block, rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return mixtures_of(counts + block.lean[rows] if len(block.lean) else counts, alpha)
 
 
 def _whole_mass(alpha: np.ndarray, block: Block) -> np.ndarray:
     """In whole units, so that the blocks' sum does not depend on how documents are shared among them."""
 
-    def mass(_: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        return (mixtures_of(counts, alpha) * _MASS_UNITS).sum(axis=0, dtype=np.int64)
+    def mass(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        return (_sampled_mixtures(alpha, block, rows, counts) * _MASS_UNITS).sum(axis=0, dtype=np.int64)
 
     return np.sum(block.in_pieces(mass), axis=0)
 
 
 def _strengthen(alpha: np.ndarray, mass: np.ndarray, block: Block, topics: np.ndarray) -> None:
     def slipping(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        scores, held_in = label_scores(mixtures_of(counts, alpha), mass), topics[rows]
+        scores, held_in = label_scores(_sampled_mixtures(alpha, block, rows, counts), mass), topics[rows]
         scores[np.arange(len(rows)), held_in] /= STEERING_MARGIN
         return rows[(scores.argmax(axis=1) != held_in) & (held_in != UNASSIGNED)]
 
@@ -98,10 +113,7 @@ def _strengthen(alpha: np.ndarray, mass: np.ndarray, block: Block, topics: np.nd
     if not len(block.pull):
         block.set_pull(np.zeros((len(topics), len(alpha)), np.float32))
     own, lengths = (rows, topics[rows]), block.lengths[rows]
-    block.pull[own] = np.clip(2 * block.pull[own], FIRST_PULL * lengths, USUAL_LIMIT * lengths)
-
-
-def _pull(topics: np.ndarray, tokens: np.ndarray, topic_count: int) -> np.ndarray:
-    pull = np.zeros((len(topics), topic_count), np.float32)
-    pull[np.arange(len(topics)), topics] = tokens
-    return pull
+    lean = block.felt_lean(rows)[np.arange(len(rows)), topics[rows]]
+    block.pull[own] = lean + np.clip(
+        2 * (block.pull[own] - lean), FIRST_PULL * lengths, USUAL_LIMIT * lengths
+    )

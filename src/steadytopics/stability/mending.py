@@ -1,25 +1,26 @@
 """Changing some topics while the documents of all the others hold still."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.inference.factorisation import tf_idf
-from steadytopics.inference.mixtures import Inferrer, word_probabilities
-from steadytopics.inference.start import starting_topics
-from steadytopics.inference.tokens import Tokens, compact
-from steadytopics.stability.discovery import planted
+from steadytopics.geometry.space import Space, sample_of
+from steadytopics.geometry.teaching import grown
+from steadytopics.geometry.tree import grouped, membership
+from steadytopics.inference.mixtures import word_probabilities
+from steadytopics.inference.tokens import Tokens
+from steadytopics.inference.weighting import rarities, weighted
+from steadytopics.stability.guiding import corrected, rehoused, retrained, spread_to_all
 from steadytopics.stability.holding import Holds
-from steadytopics.stability.labels import UNASSIGNED, label_scores, relabelled
+from steadytopics.stability.labels import UNASSIGNED, one_hot, relabelled
+from steadytopics.stability.start import nearness, tree_points
 from steadytopics.stability.state import State
 from steadytopics.stability.updating import steered
 
 MEND_SWEEPS = 20
-EXAMPLE_WORDS = 12
-SEED_LIKENESS = 0.5  # How near a document must come to the best few, to start in a seeded topic.
+SEED_LIKENESS = 0.3  # How near a document must come to the best few, to be an example of the seed words.
 
 # A state that is still to be `honoured`, and where each document belongs in it.
 Mended = tuple[State, np.ndarray]
@@ -33,33 +34,39 @@ def merged(state: State, columns: Sequence[int]) -> Mended:
         table[:, new] = table[:, columns].sum(axis=1)
     successors = np.where(np.isin(np.arange(new + 1), columns), new, np.arange(new + 1))
     state = replace(state, tokens=state.tokens.assigned(successors[state.tokens.topics]))
-    return _without(state, columns, relabelled(labels, successors))
+    state, labels = _without(state, columns, relabelled(labels, successors))
+    return _settled(state, np.zeros(0, np.int64), labels)
 
 
 def split(state: State, column: int, parts: int, word_keys: np.ndarray) -> Mended:
-    """`parts` new topics in place of one, found by fitting its own tokens alone."""
-    labels, first = state.labels, state.topic_count
-    own = state.tokens.topics == column
-    inside = state.tokens.counts_of(own)
-    # Only the topic's own documents say how it divides; its tokens elsewhere follow.
-    core = np.flatnonzero((labels == column) & (inside.sum(axis=1) > 0))
-    if len(core) < parts:
+    """`parts` new topics in place of one, found among its own documents alone."""
+    labels, first, tokens = state.labels, state.topic_count, state.tokens
+    own = np.flatnonzero(labels == column)
+    rows = sample_of(tokens, tokens.distinct(own))
+    if len(rows) < parts:
         raise SteadyTopicsError(f"The topic has too few distinct documents for {parts} parts. Ask for fewer.")
-    start = starting_topics(Tokens.of(inside[core], state.tokens.keys[core]), parts, word_keys)
-    probabilities = word_probabilities(start, state.priors.beta)
-    shares = Inferrer(probabilities, np.full(parts, 0.1)).mixtures(inside)
-    topics = state.tokens.topics.copy()
-    topics[own] = (
-        first + Tokens.of(inside, state.tokens.keys).drawn(probabilities, shares, state.clock).topics
+    space = Space.of(tokens.take(rows), word_keys, parts)
+    points = tree_points(space, parts)
+    groups = np.append(
+        leading := grouped(points, parts), nearness(space, points, leading)[len(points) :].argmax(axis=1)
     )
-
     state = state.with_empty_topics(parts)
+    labels = np.where(labels == column, spread_to_all(state, rows, first + groups), labels)
+
+    # The topic's tokens follow their document's part, and in other documents their word's.
+    probabilities = word_probabilities(
+        (membership(groups) @ tokens.counts[rows]).toarray().T, state.priors.beta
+    )
+    shares = one_hot(labels - first, parts) + np.float32(1e-3)
+    inside, topics = tokens.topics == column, tokens.topics.copy()
+    topics[inside] = (
+        first
+        + Tokens.of(tokens.counts_of(inside), tokens.keys).drawn(probabilities, shares, state.clock).topics
+    )
     state.priors.alpha[first:] = state.priors.alpha[column] / parts
-    state.mixtures[:, first:] = state.mixtures[:, [column]] * shares
+    state.mixtures[:, first:] = state.mixtures[:, [column]] * shares / shares.sum(axis=1, keepdims=True)
     state, labels = _without(_moved_out(state, column, topics), [column], labels)
-    state = _settled(state, np.flatnonzero(labels == UNASSIGNED), labels)
-    best_part = first - 1 + label_scores(state.mixtures, state.mass)[:, first - 1 :].argmax(axis=1)
-    return state, np.where(labels == UNASSIGNED, best_part, labels)
+    return _settled(state, own, labels)
 
 
 def retired(state: State, column: int) -> Mended:
@@ -70,40 +77,52 @@ def retired(state: State, column: int) -> Mended:
     topics = state.tokens.topics.copy()
     orphans = Tokens.of(state.tokens.counts_of(own), state.tokens.keys)
     topics[own] = orphans.drawn(probabilities, state.mixtures, state.clock).topics
+    rows = np.flatnonzero(labels == column)
     state, labels = _without(_moved_out(state, column, topics), [column], labels)
-    return _settled(state, np.flatnonzero(labels == UNASSIGNED), labels), labels
+    state = state.reinferred(rows)
+    labels[rows] = state.labels[rows]
+    return _settled(state, rows, labels)
 
 
-def seeded(state: State, words: np.ndarray, examples: np.ndarray) -> Mended:
-    """With a new topic grown from seed `words`, and from the words that mark the documents `examples`."""
-    labels, column = state.labels.copy(), state.topic_count
-    weights = tf_idf(state.tokens.counts)
-    if len(examples):
-        words = np.union1d(words, _marking_words(weights, examples))
-    likeness = weights[:, words].sum(axis=1) * (state.tokens.lengths > 0)
-    average_topic = max(1, np.count_nonzero(state.tokens.lengths) // (column + 1))
-    best = np.lexsort((state.tokens.keys, -likeness))[:average_topic]
-    best = best[likeness[best] > 0]
-    if not len(best):
+def seeded(
+    state: State,
+    words: np.ndarray,
+    examples: np.ndarray,
+    word_keys: np.ndarray,
+    guarded: Collection[int] = (),
+) -> Mended:
+    """With a new topic grown from the documents `examples`, and from those that are most about `words`.
+
+    It competes with the other topics for their documents, except with those in the `guarded` columns.
+    """
+    labels, column, tokens = state.labels, state.topic_count, state.tokens
+    starters = tokens.distinct(np.union1d(examples, _most_about(state, words)).astype(np.int64))
+    if not len(starters):
         raise SteadyTopicsError("No document has any of those words. Try other seed words or examples.")
-    bar = SEED_LIKENESS * np.quantile(likeness[best], 0.9)
-    rows = np.union1d(best[likeness[best] >= bar], examples).astype(np.int64)
-    state = planted(state, [(rows, words)]).reinferred(rows)
-    # Documents that use a seed word may follow it; all others are held.
-    near = np.union1d(np.flatnonzero(likeness), rows)
-    labels[rows] = column
-    state = _settled(state, near, labels)
-    joining = near[state.mixtures[near].argmax(axis=1) == column]
-    labels[joining] = column
-    return state, labels
+    rows = tokens.distinct(np.concatenate([starters, sample_of(tokens, tokens.distinct())]))
+    given = np.where(np.isin(tokens.identities[rows], tokens.identities[starters]), column, UNASSIGNED)
+    groups = grown(Space.of(tokens.take(rows), word_keys), labels[rows], given)
+    state = state.with_empty_topics(1)
+    joins = (spread_to_all(state, rows, groups) == column) & ~np.isin(labels, list(guarded))
+    joins[examples] = tokens.readable[examples]
+    if not joins.any():
+        raise SteadyTopicsError("All the documents about that are in topics marked keep. Clear a mark first.")
+    labels, joining = np.where(joins, column, labels), np.flatnonzero(joins)
+    return _settled(rehoused(state, labels, joining), joining, labels)
 
 
-def _marking_words(weights: csr_array, examples: np.ndarray) -> np.ndarray:
-    """Words that weigh much in the examples, most of all those that several of them share."""
-    own = weights[examples]
-    scores = (own.mean(axis=0) - weights.mean(axis=0)) * compact(own.sign()).sum(axis=0)
-    best = np.argsort(-scores, kind="stable")[:EXAMPLE_WORDS]
-    return best[scores[best] > 0]
+def _most_about(state: State, words: np.ndarray) -> np.ndarray:
+    """The documents in which `words` weigh most: at most half an average topic's."""
+    tokens, rows = state.tokens, state.tokens.distinct()
+    counts = tokens.counts[rows]
+    uses = weighted(counts, rarities(counts, 0))[:, words]
+    # Several of the words say more than one of them several times.
+    likeness = uses.sum(axis=1) * np.diff(uses.indptr)
+    best = np.argsort(-likeness, kind="stable")[: max(1, len(rows) // (2 * state.topic_count))]
+    best = best[likeness[best] > 0]
+    return rows[
+        best[likeness[best] >= SEED_LIKENESS * np.quantile(likeness[best], 0.8)] if len(best) else best
+    ]
 
 
 def _moved_out(state: State, column: int, topics: np.ndarray) -> State:
@@ -126,5 +145,9 @@ def _without(state: State, columns: Sequence[int], labels: np.ndarray) -> Mended
     return state.with_columns(kept), relabelled(labels, places)
 
 
-def _settled(state: State, rows: np.ndarray, labels: np.ndarray) -> State:
-    return steered(state, rows, MEND_SWEEPS, Holds.on(labels, len(labels))).reinferred()
+def _settled(state: State, rows: np.ndarray, labels: np.ndarray) -> Mended:
+    """Teach the guide the `labels`, and sample documents `rows` again."""
+    state = retrained(state, labels)
+    if len(rows):
+        state = steered(state, rows, MEND_SWEEPS, Holds.on(labels, len(labels)))
+    return corrected(state.reinferred(), labels), labels

@@ -1,16 +1,17 @@
 """Everything numerical that one version of a model consists of."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from steadytopics.inference.chain import Chain
+from steadytopics.inference.guide import Guide
 from steadytopics.inference.mixtures import Inferrer, word_probabilities
 from steadytopics.inference.priors import Priors
-from steadytopics.inference.tokens import Tokens, joined
-from steadytopics.stability.labels import labels_of, topic_mass
+from steadytopics.inference.tokens import Tokens, joined, readable
+from steadytopics.stability.labels import label_mass, labels_of
 
 _GRID = 128
 _TRACE = 1e-9  # Keeps the label rule from dividing by zero.
@@ -29,6 +30,15 @@ class State:
     clock: int  # The next sweep's number. The seed decides where it starts.
     settled: int  # This many leading documents were there at the last pass over all of them,
     removed: int = 0  # and this many have been taken out since.
+    guide: Guide | None = None  # None for plain LDA: topics that were adopted, or started at random.
+    label_rule: str = "distinctive"
+    # By the first row of each update's documents: the id that the next topic would have had until then.
+    arrivals: dict[int, int] = field(default_factory=dict)
+    next_review: int = 0  # At this many documents, the number of topics is chosen again. 0 is never.
+    parents: dict[int, int] = field(default_factory=dict)  # By id: where each bud just born came from.
+    outgrown: list[int] = field(
+        default_factory=list
+    )  # Ids of topics that would have budded, but for the user's name or mark.
 
     @property
     def topic_count(self) -> int:
@@ -45,22 +55,22 @@ class State:
 
     @cached_property
     def mass(self) -> np.ndarray:
-        return topic_mass(self.mixtures)
+        return label_mass(self.mixtures, self.label_rule)
 
     @cached_property
     def labels(self) -> np.ndarray:
         """Each document's column, by the label rule."""
-        return labels_of(self.mixtures, self.mass, self.tokens.sizes > 0)
+        return labels_of(self.mixtures, self.mass, self.tokens.readable)
 
-    def infer(self, counts: csr_array) -> tuple[np.ndarray, np.ndarray]:
-        """Mixtures and labels for documents outside the model."""
-        mixtures = self.inferrer.mixtures(counts)
-        return mixtures, labels_of(mixtures, self.mass, has_words(counts))
+    def infer(self, counts: csr_array, embeddings: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Mixtures and labels from bare text: with no pull, as for documents outside the model."""
+        mixtures = _mixtures(self.inferrer, self.guide, counts, embeddings)
+        return mixtures, labels_of(mixtures, self.mass, readable(counts, embeddings))
 
     def chain(self, rows: np.ndarray) -> Chain:
         """A chain over documents `rows`, with every other document's tokens held where they are."""
         word_topic = self.tokens.word_topic(self.topic_count)
-        return Chain(self.tokens.take(rows), word_topic, self.priors, self.clock)
+        return Chain(self.tokens.take(rows), word_topic, self.priors, self.clock, self.guide)
 
     def after(self, chain: Chain, rows: np.ndarray, averaged: np.ndarray) -> "State":
         """This state with the outcome of `chain`. Mixtures are as they were; see `reinferred`."""
@@ -79,26 +89,47 @@ class State:
     def reinferred(self, rows: np.ndarray | None = None) -> "State":
         """With the mixtures of `rows`, or of all documents, inferred under the present topics."""
         if rows is None or len(rows) == len(self.tokens):
-            inferrer = self.inferrer  # So that workers are not sent the whole state.
-            return replace(self, mixtures=self.tokens.stacked(lambda some: inferrer.mixtures(some.counts)))
+            inferrer, guide = self.inferrer, self.guide  # So that workers are not sent the whole state.
+            mixtures = self.tokens.stacked(
+                lambda some: _mixtures(inferrer, guide, some.counts, some.embeddings)
+            )
+            return replace(self, mixtures=mixtures)
         mixtures = self.mixtures.copy()
-        mixtures[rows] = self.inferrer.mixtures(self.tokens.counts[rows])
+        mixtures[rows] = _mixtures(
+            self.inferrer, self.guide, self.tokens.counts[rows], self.tokens.embeddings[rows]
+        )
         return replace(self, mixtures=mixtures)
 
     def with_documents(self, tokens: Tokens) -> "State":
         """With more documents, which may bring more words, each drawn from the present topics."""
+        return replace(
+            self._appended(tokens), arrivals={len(self.tokens): self.next_topic_id} | self.arrivals
+        )
+
+    def recounted(self, rows: np.ndarray, tokens: Tokens) -> "State":
+        """With `tokens` in place of documents `rows`, whose words have been read afresh."""
+        state = replace(self, word_topic=self.word_topic_without(rows))._appended(tokens)
+        sources = np.arange(len(self.tokens))
+        sources[rows] = len(self.tokens) + np.arange(len(rows))
+        return replace(state, tokens=state.tokens.take(sources), mixtures=state.mixtures[sources])
+
+    def _appended(self, tokens: Tokens) -> "State":
         new_words = tokens.counts.shape[1] - len(self.word_topic)
         word_topic = np.pad(self.word_topic, ((0, new_words), (0, 0)))
+        guide = self.guide.widened(words=new_words) if self.guide and new_words else self.guide
         probabilities = word_probabilities(word_topic, self.priors.beta)
         # A word that no topic has seen says nothing about any. Left alone, it would favour small topics.
         probabilities[~word_topic.any(axis=1)] = probabilities.min()
-        mixtures = Inferrer(probabilities, self.priors.alpha).mixtures(tokens.counts)
+        mixtures = _mixtures(
+            Inferrer(probabilities, self.priors.alpha), guide, tokens.counts, tokens.embeddings
+        )
         tokens = tokens.drawn(probabilities, mixtures, self.clock)
         return replace(
             self,
             tokens=joined([self.tokens, tokens]),
             word_topic=word_topic + tokens.word_topic(self.topic_count).astype(np.float32),
             mixtures=np.concatenate([self.mixtures, mixtures]),
+            guide=guide,
         )
 
     def without_documents(self, rows: np.ndarray) -> "State":
@@ -115,11 +146,12 @@ class State:
         sources[repeats[heirs]] = sampled[leaving]
         return replace(
             self,
-            tokens=self.tokens.take(sources),
+            tokens=self.tokens.take(sources).with_embeddings(self.tokens.embeddings[kept]),
             word_topic=self.word_topic_without(np.delete(sampled, leaving)),
             mixtures=self.mixtures[kept],
             settled=int((kept < self.settled).sum()),
             removed=self.removed + len(rows),
+            arrivals={int(np.searchsorted(kept, row)): id for row, id in sorted(self.arrivals.items())},
         )
 
     def with_words(self, kept: np.ndarray) -> "State":
@@ -128,7 +160,8 @@ class State:
             return self
         tokens = self.tokens.with_words(kept)
         changed = np.flatnonzero(self.tokens.sizes != tokens.sizes)
-        return replace(self, tokens=tokens, word_topic=self.word_topic[kept]).reinferred(changed)
+        guide = self.guide and self.guide.with_words(kept)
+        return replace(self, tokens=tokens, word_topic=self.word_topic[kept], guide=guide).reinferred(changed)
 
     def with_empty_topics(self, count: int) -> "State":
         """With `count` more topics, under new ids, that have no tokens yet."""
@@ -140,6 +173,7 @@ class State:
             priors=replace(self.priors, alpha=alpha),
             topic_ids=np.append(self.topic_ids, self.next_topic_id + np.arange(count)),
             next_topic_id=self.next_topic_id + count,
+            guide=self.guide and self.guide.widened(topics=count),
         )
 
     def with_columns(self, columns: np.ndarray) -> "State":
@@ -153,6 +187,7 @@ class State:
             mixtures=np.ascontiguousarray(self.mixtures[:, columns]),
             priors=replace(self.priors, alpha=self.priors.alpha[columns]),
             topic_ids=self.topic_ids[columns],
+            guide=self.guide and self.guide.with_columns(columns),
         )
 
     def reassigned(self, rows: np.ndarray, topics: np.ndarray) -> "State":
@@ -179,5 +214,7 @@ def on_grid(word_topic: np.ndarray) -> np.ndarray:
     return np.rint(word_topic * np.float32(_GRID)) / np.float32(_GRID)
 
 
-def has_words(counts: csr_array) -> np.ndarray:
-    return np.diff(counts.indptr) > 0
+def _mixtures(
+    inferrer: Inferrer, guide: Guide | None, counts: csr_array, embeddings: np.ndarray | None
+) -> np.ndarray:
+    return inferrer.mixtures(counts, lean=guide.lean(counts, embeddings) if guide else None)

@@ -12,9 +12,11 @@ from steadytopics.inference.mixtures import mixtures_of
 from steadytopics.inference.priors import Priors
 from steadytopics.inference.sampling import sample
 from steadytopics.progress import advance, log
+from steadytopics.stability.budding import budded, is_due
 from steadytopics.stability.constraints import LinkPull, Wishes, random_links
-from steadytopics.stability.discovery import new_subjects, planted
+from steadytopics.stability.discovery import with_new_subjects
 from steadytopics.stability.fitting import fit_at_random
+from steadytopics.stability.guiding import corrected, following_moves, regrouped, rehoused, retrained
 from steadytopics.stability.holding import FIRM_LIMIT, Holds, held, steer
 from steadytopics.stability.labels import UNASSIGNED, label_scores, topic_mass
 from steadytopics.stability.measures import alignment, overlap
@@ -31,6 +33,7 @@ class Policy:
     new_topics: int | None = 0  # None lets the documents decide.
     keep: Collection[int] = ()  # Columns whose documents must stay,
     release: Collection[int] = ()  # and columns whose documents are free to go.
+    named: Collection[int] = ()  # Columns that the user has named, which never bud.
     pairs: int | None = None  # S, for nTMU; by default the number of old documents.
     wishes: Wishes = field(default_factory=Wishes)
 
@@ -44,14 +47,37 @@ class Policy:
 def update(state: State, labels: np.ndarray, word_keys: np.ndarray, policy: Policy) -> State:
     """Take in the documents that follow those last shown with `labels`. If none do, retrain."""
     if policy.new_topics != 0:
-        advance("Looking for new subjects")
-        subjects = new_subjects(state, word_keys, policy.new_topics)
-        if subjects:
-            # They start among the added documents alone, and leave no other document settled.
-            added_only = [(rows[rows >= len(labels)], words) for rows, words in subjects]
-            state = replace(planted(state, added_only), settled=0)
+        state, wanted = _with_new_topics(state, labels, word_keys, policy)
+        labels = wanted if policy.method == "stable" else wanted[: len(labels)]
     state, holds = METHODS[policy.method](state, labels, policy)
     return honoured(state, holds, labels, policy.wishes)
+
+
+def _with_new_topics(
+    state: State, labels: np.ndarray, word_keys: np.ndarray, policy: Policy
+) -> tuple[State, np.ndarray]:
+    """The state with any new subjects and buds, and the labels to hold, those of their documents too."""
+    advance("Looking for new subjects")
+    old, present = state.topic_count, _with_present(state, labels)
+    state, wanted = with_new_subjects(state, present, word_keys, policy.new_topics, policy.keep)
+    if policy.new_topics is None and is_due(state):
+        guarded = {*policy.keep, *policy.release, *policy.named, *range(old, state.topic_count)}
+        state, wanted = budded(state, wanted, word_keys, guarded)
+    moved = np.flatnonzero(wanted != present)
+    if not len(moved):
+        return state, labels
+    # An added document is otherwise free, and one that had no label takes none from here.
+    held_to = np.append(labels, np.full(len(present) - len(labels), UNASSIGNED))
+    held_to[moved] = wanted[moved]
+    state = rehoused(state, wanted, moved)
+    return replace(retrained(state, wanted).reinferred(), settled=0), held_to
+
+
+def _with_present(state: State, labels: np.ndarray) -> np.ndarray:
+    """`labels`, and for the documents that they leave out, those that the state gives."""
+    present = state.labels.copy()
+    np.copyto(present[: len(labels)], labels, where=labels != UNASSIGNED)
+    return present
 
 
 def honoured(state: State, holds: Holds, labels: np.ndarray, wishes: Wishes) -> State:
@@ -61,6 +87,10 @@ def honoured(state: State, holds: Holds, labels: np.ndarray, wishes: Wishes) -> 
         return held(state, holds)
     present = np.concatenate([labels, np.full(len(state.tokens) - len(labels), UNASSIGNED)])
     rows, topics = wishes.resolved(label_scores(state.mixtures, state.mass), present)
+    moved = np.isin(rows, list(wishes.moves))
+    learnt = following_moves(state, rows[moved], topics[moved])
+    if learnt is not state:
+        state = learnt.reinferred(np.flatnonzero(holds.topics == UNASSIGNED))
     state = held(state, holds.firmly(rows, topics))
     if unmet := np.count_nonzero((state.labels[rows] != topics) & (state.labels[rows] != UNASSIGNED)):
         log.warning("%d linked or moved documents have too few words to take the topic asked for.", unmet)
@@ -79,7 +109,9 @@ def resampled(
 
 def steered(state: State, rows: np.ndarray, sweeps: int, holds: Holds) -> State:
     """`resampled`, with a pull on each held document that is about to move."""
-    other_mass = np.maximum(state.mass - topic_mass(state.mixtures[rows]), 0)
+    other_mass = None
+    if state.label_rule == "distinctive":
+        other_mass = np.maximum(state.mass - topic_mass(state.mixtures[rows]), 0)
     return resampled(state, rows, sweeps, partial(steer, holds.take(rows), other_mass))
 
 
@@ -89,7 +121,10 @@ def _stable(state: State, labels: np.ndarray, policy: Policy) -> tuple[State, Ho
     holds.limits[np.isin(holds.topics, list(policy.keep))] = FIRM_LIMIT
     stale = documents - state.settled + state.removed > STALE_PART * state.settled
     if stale or policy.release or documents == len(labels):
-        return steered(state, np.arange(documents), FULL_SWEEPS, holds).reinferred(), holds
+        # Left to its own answers, the guide would keep released documents where they are.
+        state = retrained(state, (regrouped if policy.release else _with_present)(state, holds.topics))
+        state = steered(state, np.arange(documents), FULL_SWEEPS, holds).reinferred()
+        return corrected(state, holds.topics), holds
     added = np.arange(len(labels), documents)
     return resampled(state, added, FOLD_IN_SWEEPS).reinferred(added), holds
 
@@ -108,7 +143,9 @@ def _ntmu(state: State, labels: np.ndarray, policy: Policy) -> tuple[State, Hold
 
     state = resampled(state, np.arange(len(state.tokens)), FULL_SWEEPS, follow_links)
     sampled = mixtures_of(state.tokens.document_topic(state.topic_count), state.priors.alpha)
-    return _unheld(replace(state, mixtures=state.inferrer.mixtures(state.tokens.counts, pull(sampled))))
+    counts = state.tokens.counts
+    lean = state.guide.lean(counts, state.tokens.embeddings) if state.guide else None
+    return _unheld(replace(state, mixtures=state.inferrer.mixtures(counts, pull(sampled), lean=lean)))
 
 
 def _standard(state: State, labels: np.ndarray, policy: Policy) -> tuple[State, Holds]:
@@ -116,6 +153,7 @@ def _standard(state: State, labels: np.ndarray, policy: Policy) -> tuple[State, 
     old, count = state.priors, state.topic_count
     fixed = (None if old.fit_alpha else float(old.alpha[0]), None if old.fit_beta else old.beta)
     fresh = fit_at_random(state.tokens, Priors.initial(count, *fixed), state.clock)
+    fresh = replace(fresh, label_rule=state.label_rule, arrivals=state.arrivals)
     partners = alignment(overlap(labels, fresh.labels[: len(labels)], (count, count)))
     fresh = fresh.with_columns(np.argsort(partners))
     return _unheld(replace(fresh, topic_ids=state.topic_ids, next_topic_id=state.next_topic_id))

@@ -1,6 +1,7 @@
 """A state as parts, and back. A small change is stored as the rows and cells that differ."""
 
 from collections.abc import Iterator
+from dataclasses import fields
 from itertools import pairwise
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from steadytopics.errors import SteadyTopicsError
+from steadytopics.inference.guide import Guide
 from steadytopics.inference.priors import Priors
 from steadytopics.inference.tokens import Tokens, compact, offsets_of, row_totals
 from steadytopics.stability.state import State
@@ -15,6 +17,7 @@ from steadytopics.store.codecs import pack_arrays, unpack_arrays
 from steadytopics.store.version import Version, decoded
 
 BLOCK_NUMBERS = 500_000  # Tokens and mixture cells in one block.
+EMBEDDINGS_TO_A_PART = 2000
 PATCH_CELLS = 20_000_000
 _BLOCK_TYPES = {
     "keys": np.int64,
@@ -30,7 +33,26 @@ _BLOCK_TYPES = {
 
 def sampler_fields(state: State) -> dict[str, Any]:
     priors = vars(state.priors) | {"alpha": state.priors.alpha.tolist()}
-    return {"priors": priors, "clock": state.clock, "settled": state.settled, "removed": state.removed}
+    counters = ("clock", "settled", "removed", "label_rule", "next_review", "outgrown")
+    return {"priors": priors, "arrivals": [list(pair) for pair in state.arrivals.items()]} | {
+        name: getattr(state, name) for name in counters
+    }
+
+
+def guide_parts(state: State) -> Iterator[bytes]:
+    """Without the words that it has not met. A small update only adds those, and so shares the part."""
+    if guide := state.guide:
+        met = slice(np.flatnonzero(guide.rarity).max(initial=0) + 1)
+        yield pack_arrays(
+            **{field.name: getattr(guide, field.name) for field in fields(guide)}
+            | {"rarity": guide.rarity[met], "by_word": np.ascontiguousarray(guide.by_word[met])}
+        )
+
+
+def embedding_parts(state: State, keys: np.ndarray, rows: np.ndarray) -> Iterator[bytes]:
+    for start in range(0, len(rows), EMBEDDINGS_TO_A_PART):
+        some = rows[start : start + EMBEDDINGS_TO_A_PART]
+        yield pack_arrays(keys=keys[some], embeddings=state.tokens.embeddings[some])
 
 
 def blocks(state: State, keys: np.ndarray, rows: np.ndarray) -> Iterator[bytes]:
@@ -59,15 +81,13 @@ def block_keys(version: Version, name: str) -> np.ndarray:
 def changed_rows(old: State, new: State, survivors: np.ndarray) -> np.ndarray:
     """The rows of `new` that differ from `old`, whose rows `survivors` are the first of them."""
     count = len(survivors)
-    differs = np.ones(len(new.tokens), bool)
-    before = old.tokens.take(survivors)
-    if np.array_equal(before.lengths, new.tokens.lengths[:count]):
-        same_rows = count == len(old.tokens)
-        differs[:count] = (
-            (old.mixtures if same_rows else old.mixtures[survivors]) != new.mixtures[:count]
-        ).any(1)
-        moved = np.flatnonzero(before.topics != new.tokens.topics[: len(before.topics)])
-        differs[np.searchsorted(before.offsets, moved, side="right") - 1] = True
+    differs, before, after = np.ones(len(new.tokens), bool), old.tokens.take(survivors), new.tokens
+    mixtures = old.mixtures if count == len(old.tokens) else old.mixtures[survivors]
+    differs[:count] = (mixtures != new.mixtures[:count]).any(1)
+    differs[:count] |= (before.keys != after.keys[:count]) | (before.lengths != after.lengths[:count])
+    rest = np.flatnonzero(~differs)
+    moved = np.flatnonzero(before.topics_in(rest) != after.topics_in(rest))
+    differs[rest[np.searchsorted(offsets_of(before.lengths[rest]), moved, side="right") - 1]] = True
     return np.flatnonzero(differs)
 
 
@@ -117,7 +137,13 @@ def _assembled(version: Version) -> State:
     keys, starts = stored["keys"], offsets_of(stored["entries"]).astype(np.int32)
     counts = csr_array((stored["counts"], stored["words"], starts), (len(keys), len(word_topic)))
     counts.check_format()
-    tokens = Tokens(compact(counts), stored["lengths"], stored["hashes"], stored["topics"])
+    tokens = Tokens(
+        compact(counts),
+        stored["lengths"],
+        stored["hashes"],
+        stored["topics"],
+        np.zeros((len(keys), 0), np.float16),
+    )
     mixtures = stored["mixtures"].reshape(len(keys), word_topic.shape[1])
     _require(
         len(tokens) == len(tokens.keys) == len(mixtures) == len(keys),
@@ -128,17 +154,34 @@ def _assembled(version: Version) -> State:
     present, from_end = np.unique(keys[::-1], return_index=True)
     _require(np.array_equal(present, version.keys))
     rows = len(keys) - 1 - from_end
-    fields = dict(record.sampler)
-    priors = fields.pop("priors")
+    counters = dict(record.sampler)
+    priors, arrivals = counters.pop("priors"), dict(counters.pop("arrivals", ()))
     return State(
-        tokens.take(rows),
+        tokens.take(rows).with_embeddings(_embeddings(version)),
         word_topic,
         mixtures if np.array_equal(keys, present) else mixtures[rows],
         Priors(**priors | {"alpha": np.array(priors["alpha"], np.float32)}),
         np.array(version.topic_ids),
         record.next_topic_id,
-        **fields,
+        guide=_guide(version),
+        arrivals=arrivals,
+        **counters,
     )
+
+
+def _guide(version: Version) -> Guide | None:
+    if not version.record.parts.guide:
+        return None
+    stored = decoded(version.file, version.record.parts.guide[0], unpack_arrays)
+    return Guide(**stored).widened(words=len(version.vocabulary) - len(stored["rarity"]))
+
+
+def _embeddings(version: Version) -> np.ndarray:
+    table = np.zeros((len(version.keys), version.record.encoder.get("dimensions", 0)), np.float16)
+    for name in version.record.parts.embeddings:
+        part = decoded(version.file, name, unpack_arrays)
+        table[np.searchsorted(version.keys, part["keys"])] = part["embeddings"]
+    return table
 
 
 def _check(state: State) -> None:
@@ -156,6 +199,11 @@ def _check(state: State) -> None:
         0 <= state.settled <= len(tokens),
         0 <= state.clock < 2**63,
     )
+    if guide := state.guide:
+        words, dimensions = len(state.word_topic), tokens.embeddings.shape[1]
+        tables = guide.rarity, guide.by_word, guide.mean_embedding, guide.by_meaning
+        shapes = [(words,), (words, topics), (dimensions,), (dimensions, topics)]
+        _require([table.shape for table in tables] == shapes, *(np.isfinite(table).all() for table in tables))
 
 
 def _require(*conditions: Any) -> None:

@@ -46,6 +46,8 @@ class Contents:
             self,
             record=replace(self.record, number=earlier.number),
             state=replace(state, topic_ids=state.topic_ids + used, next_topic_id=state.next_topic_id + used),
+            topics=[replace(topic, id=topic.id + used, born=earlier.number + 1) for topic in self.topics],
+            requests=replace(self.requests, moves={id: to + used for id, to in self.requests.moves.items()}),
         )
 
     def as_version(self, version: Version) -> Version:
@@ -100,6 +102,8 @@ def write(transaction: Transaction, contents: Contents, before: Version | None) 
         word_topic=(old.word_topic if base else [])
         + [put(patch) for patch in arrays.patches(state.word_topic, base.state.word_topic if base else None)],
         blocks=block_names + [put(block) for block in arrays.blocks(state, keys, rows)],
+        guide=[put(part) for part in arrays.guide_parts(state)],
+        embeddings=_embedding_parts(transaction, before, state, keys, gone),
         catalog=with_new(catalog, contents.catalog),
         waiting=with_new(waiting, contents.waiting) or [put(pack_frame(contents.waiting))],
     )
@@ -117,6 +121,18 @@ def write(transaction: Transaction, contents: Contents, before: Version | None) 
         parts=parts,
     )
     return contents.as_version(Version(transaction.file, record))
+
+
+def _embedding_parts(
+    transaction: Transaction, before: Version | None, state: State, keys: np.ndarray, gone: np.ndarray
+) -> list[str]:
+    """An embedding never changes, so a part is written again only when it loses a document."""
+    if not state.tokens.embeddings.size:
+        return []
+    names, rows = list[str](), np.flatnonzero(keys >= (before.record.next_key if before else 0))
+    if before:
+        names, rows = _without_gone(before, before.record.parts.embeddings, keys, gone, rows)
+    return names + [transaction.put(part) for part in arrays.embedding_parts(state, keys, rows)]
 
 
 def _earlier_catalog_parts(transaction: Transaction, before: Version, catalog: pl.DataFrame) -> list[str]:
@@ -147,11 +163,19 @@ def _blocks_to_keep(
     if base is None:
         return [], everything
     rows = arrays.changed_rows(base.state, state, np.flatnonzero(~np.isin(base.keys, gone)))
+    names, rows = _without_gone(base, base.record.parts.blocks, keys, gone, rows)
+    return (names, rows) if len(rows) < len(keys) / 2 else ([], everything)
+
+
+def _without_gone(
+    version: Version, parts: list[str], keys: np.ndarray, gone: np.ndarray, rows: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """The `parts` that hold no document that has `gone`, and `rows` with those left in the other parts."""
     names = []
-    for name in base.record.parts.blocks:
-        held = arrays.block_keys(base, name) if len(gone) else gone
+    for name in parts:
+        held = arrays.block_keys(version, name) if len(gone) else gone
         if np.isin(held, gone).any():
             rows = np.union1d(rows, np.flatnonzero(np.isin(keys, held)))
         else:
             names.append(name)
-    return (names, rows) if len(rows) < len(keys) / 2 else ([], everything)
+    return names, rows

@@ -15,10 +15,11 @@ class Topic:
     default_name: str = ""
     documents: int = 0
     representatives: list[int] = field(default_factory=list)  # Document keys.
-    faults: list[str] = field(default_factory=list)  # "junk", "duplicate"
+    faults: list[str] = field(default_factory=list)  # "junk", "duplicate", "copies", "outgrown"
     given_name: str = ""
     note: str = ""
     mark: str = ""  # "keep" or "release", for every later update.
+    parent: int | None = None  # The topic that it budded from.
 
     @property
     def name(self) -> str:
@@ -43,6 +44,8 @@ class Parts:
     labels: str = ""
     preprocessor: str = ""
     requests: str = ""
+    guide: list[str] = field(default_factory=list)  # One part, or none for plain LDA.
+    embeddings: list[str] = field(default_factory=list)
     vocabulary: list[str] = field(default_factory=list)
     word_topic: list[str] = field(default_factory=list)
     blocks: list[str] = field(default_factory=list)
@@ -71,6 +74,7 @@ class Record:
     seed: int = 0
     reading: dict[str, Any] = field(default_factory=dict)
     ids_repeat: bool = False  # Whether a known id with an unrelated text is a new document.
+    encoder: dict[str, Any] = field(default_factory=dict)  # See model/meaning.py.
     choice: list[dict[str, float]] = field(default_factory=list)  # The topic counts compared, if any.
     successors: dict[str, list[int]] = field(default_factory=dict)  # Of topics that have ended.
     next_key: int = 0

@@ -1,0 +1,1 @@
+"""Documents as points, and the groups that they form. Arrays only."""

@@ -1,0 +1,65 @@
+"""Topics that the collection has outgrown.
+
+Thirty documents bear two topics, and three thousand bear twenty. Where the model chose its own number of
+topics, it chooses again as the collection grows. Each topic keeps the group that it mostly is, and groups
+that no topic is become *buds*: new topics, each with a parent.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from steadytopics.geometry.group_count import chosen_count, compare_counts
+from steadytopics.geometry.space import Space, sample_of
+from steadytopics.geometry.tree import grouped
+from steadytopics.stability.guiding import spread_to_all
+from steadytopics.stability.labels import UNASSIGNED
+from steadytopics.stability.measures import alignment, overlap
+from steadytopics.stability.start import nearness, tree_points
+from steadytopics.stability.state import State
+
+FIRST_REVIEW = 3  # Times the documents of the fit,
+LATER_REVIEWS = 1.4  # and then times those of the last review.
+LEAST_GAIN = 1.15  # The count that is chosen must be this many times the present one.
+PARENT_LOSS = 0.15  # A topic that gives buds this much of its documents is subdivided.
+
+
+def is_due(state: State) -> bool:
+    return 0 < state.next_review <= len(state.tokens)
+
+
+def budded(
+    state: State, labels: np.ndarray, word_keys: np.ndarray, guarded: Collection[int]
+) -> tuple[State, np.ndarray]:
+    """The state with any buds, still empty, and every document's label. `guarded` columns lose nothing."""
+    state = replace(state, next_review=round(LATER_REVIEWS * len(labels)), outgrown=[])
+    old, rows = state.topic_count, sample_of(state.tokens, state.tokens.distinct())
+    space = Space.of(state.tokens.take(rows), word_keys)
+    points = tree_points(space)
+    count = chosen_count(compare_counts(points))
+    if count < LEAST_GAIN * old:
+        return state, labels
+
+    groups = nearness(space, points, grouped(points, count)).argmax(axis=1)
+    shared = overlap(labels[rows], groups, (old, count))
+    columns, parents = alignment(shared), shared.argmax(axis=0)
+    spare = (columns >= old) & shared.any(axis=0)
+    barred = spare & np.isin(parents, list(guarded))
+    buds = np.flatnonzero(spare & ~barred)
+    outgrown = np.unique(state.topic_ids[parents[barred]]).tolist()
+    columns[columns >= old] = UNASSIGNED
+    columns[buds] = old + np.arange(len(buds))
+    state = state.with_empty_topics(len(buds))
+    born = dict(zip(state.topic_ids[old:].tolist(), state.topic_ids[parents[buds]].tolist(), strict=True))
+    state = replace(state, parents=born, outgrown=outgrown)
+    if not len(buds):
+        return state, labels
+
+    # A subdivided topic keeps its main subject alone. Other topics lose only what the buds take.
+    subdivided = shared[:, buds].sum(axis=1) >= PARENT_LOSS * shared.sum(axis=1)
+    proposed = spread_to_all(
+        state, rows, np.where(columns[groups] == UNASSIGNED, labels[rows], columns[groups])
+    )
+    moving = ((proposed >= old) | subdivided[labels]) & ~np.isin(labels, list(guarded))
+    return state, np.where(moving, proposed, labels)

@@ -1,0 +1,113 @@
+"""Where a fit starts: groups of like documents, found from content alone, whatever the seed or row order.
+
+Each group becomes a topic. The guide learns to tell the groups apart, and EM gives each its words.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy import float32
+
+from steadytopics.geometry.floods import floods
+from steadytopics.geometry.group_count import Candidate, chosen_count, compare_counts
+from steadytopics.geometry.space import Space, sample_of
+from steadytopics.geometry.teaching import grown, uncovered
+from steadytopics.geometry.tree import centres_of, grouped
+from steadytopics.inference.guide import Guide, sampled_part, softmax
+from steadytopics.inference.products import products
+from steadytopics.inference.tokens import Tokens, joined
+from steadytopics.inference.warm_up import warmed_up
+from steadytopics.progress import advance, log
+from steadytopics.stability.labels import UNASSIGNED, one_hot, relabelled
+
+TREE_DOCUMENTS = 8000  # Finding neighbours takes the square of this.
+SHARPNESS = 20  # Turns cosines with the groups' centres into shares.
+TOPICS_TO_A_FLOOD = 5  # Floods leave most of a given number of topics to real subjects.
+FLOOD_EXAMPLES = 20
+FLOOD_SEARCH_DOCUMENTS = 50_000
+
+
+@dataclass(frozen=True)
+class Start:
+    guide: Guide
+    word_topic: np.ndarray  # (words, topics) expected counts in a sample of the documents
+    candidates: list[Candidate]  # The numbers of topics compared, if the number was chosen.
+
+    @property
+    def topic_count(self) -> int:
+        return self.word_topic.shape[1]
+
+
+def find_start(
+    tokens: Tokens, word_keys: np.ndarray, topics: int | None, known: np.ndarray | None = None
+) -> Start:
+    """`topics` of None is chosen. `known` gives some documents a column, and those topics come first."""
+    advance("Placing documents")
+    known = np.full(len(tokens), UNASSIGNED) if known is None else known
+    flooding = _floods(tokens, word_keys, known, topics)
+    ordinary = tokens.distinct(
+        np.setdiff1d(np.flatnonzero(known == UNASSIGNED), np.concatenate([[], *flooding])).astype(int)
+    )
+    rows = np.concatenate([tokens.distinct(np.flatnonzero(known != UNASSIGNED)), sample_of(tokens, ordinary)])
+    sample, subjects = tokens.take(rows), topics and topics - len(flooding)
+    shares, candidates = _shares(Space.of(sample, word_keys, subjects or 0), subjects, known[rows])
+
+    # A flood is one text, so it needs several examples to weigh as much as a subject.
+    copies = [
+        flood[np.argsort(tokens.identities[flood], kind="stable")[:FLOOD_EXAMPLES]] for flood in flooding
+    ]
+    own = np.repeat(shares.shape[1] + np.arange(len(copies)), FLOOD_EXAMPLES)
+    shares = np.vstack(
+        [np.pad(shares, ((0, 0), (0, len(copies)))), one_hot(own, shares.shape[1] + len(copies))]
+    )
+    guide = Guide.trained(joined([sample, *map(tokens.take, copies)]), shares)
+
+    sampled = tokens.take(np.concatenate([rows, *map(tokens.distinct, flooding)]))
+    sampled = sampled.take(np.flatnonzero(sampled.lengths))
+    counts, evidence = (
+        sampled.counts_of(np.ones(len(sampled.topics), bool)),
+        (sampled.counts, sampled.embeddings),
+    )
+    lean = guide.lean(*evidence)
+    word_topic = warmed_up(counts, guide.resemblance(*evidence), lean * sampled_part(lean, sampled.lengths))
+    return Start(guide, word_topic, candidates)
+
+
+def tree_points(space: Space, groups: int = 0) -> np.ndarray:
+    return space.points(max(TREE_DOCUMENTS, 10 * groups))
+
+
+def nearness(space: Space, points: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """(documents, groups) cosines with the centres of the `groups` that the leading `points` are in."""
+    return products(np.vstack([points, space.vectors[len(points) :]]), centres_of(groups, points))
+
+
+def _shares(space: Space, topics: int | None, known: np.ndarray) -> tuple[np.ndarray, list[Candidate]]:
+    """How much each document belongs to each topic. But for the known ones, the largest comes first."""
+    points = tree_points(space, topics or 0)
+    candidates = [] if topics else compare_counts(points)
+    count = topics or chosen_count(candidates)
+    groups = grouped(points, min(count, len(points)))
+    groups = np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups]
+    cosines = nearness(space, points, groups)
+    if named := known.max() + 1:
+        others = uncovered(points, groups, known[: len(points)], topics and topics - named)
+        columns = np.full(cosines.shape[1], UNASSIGNED)
+        columns[others] = named + np.arange(len(others))
+        groups = grown(space, relabelled(cosines.argmax(axis=1), columns), known)
+        return one_hot(groups, topics or named + len(others)), candidates
+    shares = softmax(float32(SHARPNESS) * cosines)
+    return np.pad(shares, ((0, 0), (0, count - shares.shape[1]))), candidates
+
+
+def _floods(tokens: Tokens, word_keys: np.ndarray, known: np.ndarray, topics: int | None) -> list[np.ndarray]:
+    """The rows of each flood that gets a topic. All are reported."""
+    rows = np.flatnonzero(known == UNASSIGNED)
+    rows = rows[np.argsort(tokens.identities[rows], kind="stable")]
+    step = 1 + len(rows) // FLOOD_SEARCH_DOCUMENTS
+    found = [rows[::step][flood] for flood in floods(tokens.take(rows[::step]).counts, word_keys)]
+    if sum(map(len, found)) * step >= np.count_nonzero(tokens.readable):
+        return []  # Nothing else is there to be swamped.
+    for flood in found:
+        log.info("%s documents are near-copies of one text.", f"{len(flood) * step:,}")
+    return found[: topics and (topics - known.max() - 1) // TOPICS_TO_A_FLOOD]
