@@ -16,7 +16,7 @@ from steadytopics.reading.ids import plain_numbers
 from steadytopics.reading.passages import split_passages
 from steadytopics.reading.reading import Reading, Record, Table
 from steadytopics.reading.spool import Spool
-from steadytopics.reading.titles import opening
+from steadytopics.reading.titles import openings
 
 BATCH_CHARACTERS = 1 << 20
 BATCH_ROWS = 20_000
@@ -115,8 +115,7 @@ class Cataloguer:
             ]
         )
         if rows["title"].has_nulls():
-            openings = pl.Series([opening(text) for text in self._texts], dtype=pl.String)
-            rows = rows.with_columns(rows["title"].fill_null(openings))
+            rows = rows.with_columns(rows["title"].fill_null(openings(texts)))
         self._frames.append(rows)
         self.spool.append(texts)
         self._cells, self._texts, self._characters = [], [], 0

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from steadytopics.reading.scripts import UNSPACED
-from steadytopics.reading.titles import opening
+from steadytopics.reading.titles import openings
 from steadytopics.store.file import Database
 from steadytopics.text.terms import term_lists, terms
 
@@ -79,11 +79,11 @@ def _quoted(file: Database, phrases: list[str]) -> list[str]:
 
 def _as_terms(rows: Rows) -> Iterator[tuple[int, str, str]]:
     for batch in _batches(rows):
-        keys, _, texts = zip(*batch, strict=True)
+        keys, *columns = zip(*batch, strict=True)
+        titles, texts = (pl.Series(column, dtype=pl.String) for column in columns)
         # A title that was made from the text adds nothing to it, and may end in half a word.
-        titles = ["" if title == opening(text) else title for _, title, text in batch]
-        columns = (terms(pl.Series(column, dtype=pl.String)).to_list() for column in (titles, texts))
-        yield from zip(keys, *columns, strict=True)
+        titles = titles.set(titles == openings(texts), "")
+        yield from zip(keys, terms(titles).to_list(), terms(texts).to_list(), strict=True)
 
 
 def _batches(rows: Rows) -> Iterator[Rows]:

@@ -75,6 +75,7 @@ ENGLISH_CLITIC = re.compile(r"(?:'(?:s|d|m|ll|re|ve))+$")
 ELISION = re.compile(r"^(?:[cdjlmnst]|\w*qu|\w*ll|un|quest|anch|senz|com|dov)'")
 HAN_CHARACTER = re.compile(f"[{HAN}]")
 UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
+SPECIAL_LETTER = re.compile(f"[{UNSPACED}ℹ]")  # Any other letters make one fragment. The last is an emoji.
 UNSPACED_SEAM = re.compile(f"[{UNSPACED}]{{2}}")
 # Words in hiragana are grammar, and one kanji with an ending is the stem of an everyday verb.
 JAPANESE_GRAMMAR = re.compile(f"[{HIRAGANA}ー]+|[{HAN}][{HIRAGANA}]+|[にをと][{HAN}].*")
@@ -103,7 +104,7 @@ class Spelling:
         self._is_current = edition > 1
         self._capitalises_nouns = self._is_current and languages[0] == "de"
         self._ascii_fragments, self._any_fragments = _fragment_finders(self._is_current)
-        self._if_wordlike = lru_cache(REMEMBERED_FRAGMENTS)(self._spell_if_wordlike)
+        self._remembered_word = lru_cache(REMEMBERED_FRAGMENTS)(self.word)
 
     def words(self, pieces: list[str]) -> tuple[list[str], list[int]]:
         """The `word` of each of the pieces' `fragments`, end to end, and where each piece's words end."""
@@ -116,9 +117,9 @@ class Spelling:
                 fragments += self.fragments(piece)
             ends.append(len(fragments))
         if self._is_turkish or self._lemmatize:
-            return list(map(self.word, fragments)), ends
+            return list(map(self._remembered_word, fragments)), ends
         # Most fragments are plain letters, for which `word` comes down to this. A call would cost far more.
-        grammar, word = self._grammar.get, self.word
+        grammar, word = self._grammar.get, self._remembered_word
         return [
             grammar(lower := fragment.lower(), lower)
             if fragment.isalpha() and fragment.isascii() and 1 < len(fragment) <= LONGEST_WORD
@@ -134,7 +135,9 @@ class Spelling:
     def fragments(self, piece: str) -> list[str]:
         """The parts of a piece, exactly as written; each is one word or none."""
         if not piece.isascii():
-            return [piece] if piece[0] == MARK else _segmented(piece, self._any_fragments(piece))
+            if piece[0] == MARK or (piece.isalpha() and not SPECIAL_LETTER.search(piece)):
+                return [piece]
+            return _segmented(piece, self._any_fragments(piece))
         if piece.isalnum():
             return [piece]
         if HYPHENATED.fullmatch(piece):
@@ -172,6 +175,8 @@ class Spelling:
         return loosely(word) in self._stop_words
 
     def _if_name(self, fragment: str) -> str:
+        if len(fragment) > 1 and fragment.isalpha():
+            return ""
         if not fragment.isascii() and WHOLE_EMOJI.fullmatch(fragment):
             return EMOJI_VARIATION.sub("", fragment)
         if NUMBER_OR_LETTER.fullmatch(fragment):
@@ -179,7 +184,7 @@ class Spelling:
         is_name = len(fragment) <= LONGEST_WORD and WHOLE_NAME.fullmatch(fragment)
         return OTHER_DASH.sub("-", fragment).lower() if is_name else ""
 
-    def _spell_if_wordlike(self, fragment: str) -> str:
+    def _if_wordlike(self, fragment: str) -> str:
         word = self.spell(fragment)
         if len(word) < 2:
             return word if HAN_CHARACTER.match(word) or (self._is_current and "가" <= word <= "힣") else ""
