@@ -29,7 +29,7 @@ TOKENS = (
 def test_format_1_rules_hold_through_an_update_and_saving():
     stored = Preprocessor.from_json(json.dumps(STORED))
     later = read_documents([TEXT, "Creo que el comedor de la escuela no es para los alumnos."])
-    updated = Preprocessor.from_json(stored.with_boilerplate_of(later).to_json())
+    updated = Preprocessor.from_json(stored.taught_by(later).to_json())
     assert updated == stored
     assert tokens_of(TEXT, updated) == TOKENS.split(",")
 

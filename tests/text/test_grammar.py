@@ -55,7 +55,7 @@ def test_a_negation_goes_with_a_word_that_is_stopped():
 
 def test_a_small_or_later_language_has_its_stop_words_in_its_own_texts_only():
     english = learn(ENGLISH)
-    for mixed in (learn(ENGLISH + SPANISH), english.with_boilerplate_of(read_documents(SPANISH[:2]))):
+    for mixed in (learn(ENGLISH + SPANISH), english.taught_by(read_documents(SPANISH[:2]))):
         assert mixed.languages == ("en", "es")
         assert tokens_of("Los platos son de la cocina", mixed) == ["platos", "cocina"]
         assert tokens_of("Los discos de the Beatles", mixed) == ["discos", "beatles"]

@@ -54,13 +54,13 @@ def test_a_phrase_has_its_own_spelling(learning):
 
 def test_updates_add_spellings_and_change_none(learning):
     later = read_documents(["comets, comets, comet, meteors, meteors, learned, learned"])
-    taught = learning.with_boilerplate_of(later, vocabulary=["meteor"])
+    taught = learning.taught_by(later, vocabulary=["meteor"])
     assert tokens_of("comet, meteors, learned", taught) == ["comets", "meteor", "learn"]
 
 
 def test_spellings_and_codes_go_with_the_documents_that_had_them():
     preprocessor = learn(filled(["{} secrets, flat 12, not working {}"] * 5 + ["{} {}"] * 50), language="en")
     assert "secrets" in preprocessor.to_json() and "flat 12" in preprocessor.to_json()
-    left = preprocessor.with_phrases_in(["not working"])
+    left = preprocessor.limited_to(["not working"])
     assert "secret" not in left.to_json() and "flat" not in left.to_json()
     assert tokens_of("never worked", left) == ["not working"]

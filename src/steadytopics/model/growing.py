@@ -103,7 +103,7 @@ def _with_documents(
     transaction.add_texts(catalog, documents.texts())
     known = intake.Known(contents.vocabulary, contents.waiting, contents.state.tokens)
     words, pin = [*contents.vocabulary, *contents.waiting["word"].unique()], contents.record.encoder
-    preprocessor = contents.preprocessor.with_boilerplate_of(documents, words)
+    preprocessor = contents.preprocessor.taught_by(documents, words)
     if pin and preprocessor.languages != contents.preprocessor.languages:
         meaning.check_language(pin, detect_languages(sample_of(documents))[0])
     tokens, vocabulary, waiting = intake.taken_in(documents, preprocessor, known, client)
@@ -151,7 +151,7 @@ def _without_unused_words(contents: Contents) -> Contents:
     """Words and phrases that only removed documents had are part of their text, and go with it."""
     contents = without_words(contents, document_frequencies(contents.state.tokens.counts) > 0)
     words = [*contents.vocabulary, *contents.waiting["word"].unique()]
-    return replace(contents, preprocessor=contents.preprocessor.with_phrases_in(words))
+    return replace(contents, preprocessor=contents.preprocessor.limited_to(words))
 
 
 def _policy(version: Version, options: UpdateOptions) -> Policy:

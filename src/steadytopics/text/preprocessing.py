@@ -66,7 +66,7 @@ class Preprocessor(Rules):
             weak=ordered(set(self.weak) - wanted.difference(own.values())),
         )
 
-    def with_boilerplate_of(self, documents: Documents, vocabulary: Sequence[str] = ()) -> "Preprocessor":
+    def taught_by(self, documents: Documents, vocabulary: Sequence[str] = ()) -> "Preprocessor":
         """A preprocessor that also knows later documents' languages, boilerplate, spellings and codes.
 
         Where `vocabulary` has a word already, its spelling is kept. Edition 1 learns only boilerplate.
@@ -79,7 +79,7 @@ class Preprocessor(Rules):
             log.info("New language: %s.", ", ".join(added))
         return learning.taught(rules, prose, vocabulary)
 
-    def with_phrases_in(self, words: Iterable[str]) -> "Preprocessor":
+    def limited_to(self, words: Iterable[str]) -> "Preprocessor":
         """A preprocessor that knows only the phrases, spellings and codes that `words` are made of."""
         merged = self.inflections.merged
         needed = {*words, *merged(self.dropped)}
