@@ -34,6 +34,14 @@ def articles(subjects, each=40, seed=0, year=2020):
     return rows
 
 
+class SubjectEncoder:
+    """Embeds a text by how much it says of each subject, whose name no article uses."""
+
+    def encode(self, texts):
+        lists = [[name, *words.split()] for name, words in SUBJECTS.items()]
+        return np.array([[0.1 + sum(map(text.count, words)) for words in lists] for text in texts])
+
+
 def write_mallet_state(path, rows, subjects):
     """As if MALLET had found `subjects` in `rows`, in that order, and stopped the common words."""
     words = [word for subject in subjects for word in SUBJECTS[subject].split()]

@@ -1,7 +1,7 @@
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from planted import SUBJECTS, articles, labels_by_id, topic_of
+from planted import SUBJECTS, SubjectEncoder, articles, labels_by_id, topic_of
 
 from steadytopics import TopicModel
 from steadytopics.explorer import prose
@@ -115,6 +115,15 @@ def test_a_keyword_of_two_words_links_to_the_phrase(open_site, tmp_path):
     topic = topic_of(model, "garden")
     links = open_site(tmp_path / "m").get(f"/topics/{topic}").values("th a", "href")
     assert f"/search?q=%22white+house%22&topic={topic}" in links
+
+
+def test_a_model_with_an_encoder_offers_search_by_meaning(site, open_site, tmp_path):
+    assert not site.get("/search").css("[name=meaning]")
+    TopicModel(2, meaning=SubjectEncoder()).fit(articles("garden sailing")).save(tmp_path / "m")
+    site = open_site(tmp_path / "m")
+    page = site.get(*site.get("/search", q="sailing").values("#results a", "href"))
+    assert page.css("[name=meaning][checked]") and page.texts("h1") == ["80 documents nearest in meaning"]
+    assert all(id.startswith("sailing") for id in listed_ids(page))
 
 
 def test_search_ranks_by_its_rare_words_but_demands_the_common_ones():

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from planted import articles
+from planted import SubjectEncoder, articles
 
 from steadytopics import SteadyTopicsError, TopicModel
 from steadytopics.store import index
@@ -134,6 +134,20 @@ def test_more_uses_rank_higher_in_every_script(word):
 def test_inflected_uses_rank_too():
     model = fitted({str(uses): "comets " * uses + "tulip " * (4 - uses) for uses in (1, 3, 2)})
     assert found(model, "comet") == ["3", "2", "1"]
+
+
+def test_meaning_finds_documents_that_share_no_word_with_the_query():
+    model = TopicModel(3, meaning=SubjectEncoder()).fit(articles("garden sailing baking"))
+    assert not found(model, "sailing") and not found(model, "?", meaning=True)
+    nearest = found(model, "sailing", meaning=True)
+    assert len(nearest) == 100 and all(id.startswith("sailing") for id in nearest[:40])
+    filtered = found(model, "sailing", meaning=True, where={"subject": "garden"}, since="2020-12-01")
+    assert set(filtered) == {"garden-0-11", "garden-0-23", "garden-0-35"}
+
+
+def test_meaning_needs_an_encoder(hobbies):
+    with pytest.raises(SteadyTopicsError, match="fit it with --meaning"):
+        hobbies.search("tulip", meaning=True)
 
 
 @pytest.fixture

@@ -89,14 +89,18 @@ def search(
     topic: Topic = None,
     since: Day = None,
     until: Day = None,
+    meaning: Annotated[
+        bool, Option("--meaning", help="The 100 documents nearest in meaning, whatever their words.")
+    ] = False,
+    encoder: o.Encoder = None,
     limit: o.Limit = None,
     *,
     output: Output,
 ) -> None:
     """Find documents by their text."""
-    with o.opened(model) as opened:
+    with o.opened(model, encoder=encoder) as opened:
         first, last = (moment.date() if moment else None for moment in (since, until))
-        table = opened.search(" ".join(words), topic=topic, since=first, until=last)
+        table = opened.search(" ".join(words), topic=topic, since=first, until=last, meaning=meaning)
     output.show_part(table.drop("date", "metadata"), limit)
 
 

@@ -59,23 +59,33 @@ def _named(version: Version, names: pl.Series, table: np.ndarray, by_topic: bool
 
 
 def similar(version: Version, id: str | None, text: str | None, count: int, kind: str | None) -> pl.DataFrame:
-    table = own_vectors(version, kind)
     if id is not None and text is None:
         exclude = version.rows_of([id])
-        query = table[exclude[0]]
+        query = own_vectors(version, kind)[exclude[0]]
     elif text is not None and id is None:
-        exclude, query = None, _space(version).vectors(kind or DEFAULT_KIND, *evidence_in(version, text))[0]
+        exclude, query = None, text_vector(version, text, kind)
     else:
         raise SteadyTopicsError("Similar to what? Give either a document's id or a text.")
     if not query.any():
         raise SteadyTopicsError(
             "That has none of the model's words, so nothing is like it. Try a longer text."
         )
-    lengths = version.memo(("lengths", kind), lambda: row_lengths(table))
-    rows, cosines = nearest(table, query, count, exclude, lengths=lengths)
+    rows, cosines = nearest_rows(version, query, count, exclude, kind)
     return tables.document_rows(version, rows).select(
         "id", pl.Series("similarity", cosines, pl.Float64), "topic", "title"
     )
+
+
+def text_vector(version: Version, text: str, kind: str | None = None) -> np.ndarray:
+    return _space(version).vectors(kind or DEFAULT_KIND, *evidence_in(version, text))[0]
+
+
+def nearest_rows(
+    version: Version, query: np.ndarray, count: int, exclude: np.ndarray | None, kind: str | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    table = own_vectors(version, kind)
+    lengths = version.memo(("lengths", kind), lambda: row_lengths(table))
+    return nearest(table, query, count, exclude, lengths=lengths)
 
 
 def similar_words(version: Version, word: str, count: int) -> pl.DataFrame:

@@ -12,12 +12,14 @@ from itertools import combinations
 
 import numpy as np
 
+from steadytopics.errors import SteadyTopicsError
 from steadytopics.model.browsing import values
 from steadytopics.store import index
 from steadytopics.store.version import Version
 from steadytopics.text.terms import term_lists
 
 MOST_PHRASES = 32
+MOST_BY_MEANING = 100  # Every document is a little like the query, so the list must end somewhere.
 LONGEST_KEYWORD = 5  # In words: a negator and the longest phrase.
 _PHRASE = re.compile(r'["“„«「]([^"“”»」]+)["“”»」]|(\S+)')
 
@@ -29,10 +31,25 @@ def search(
     since: date | None,
     until: date | None,
     where: Mapping[str, str],
+    meaning: bool,
+    threads: int | None,
 ) -> np.ndarray:
     """The rows that match, best first."""
     rows = _filtered(version, topic, since, until, where)
-    return _by_words(version, phrases_in(query), rows) if query.strip() else rows
+    if meaning and not knows_meaning(version):
+        raise SteadyTopicsError(
+            "This model has no encoder to read a query's meaning. Search by words, or fit it with --meaning."
+        )
+    if not query.strip():
+        return rows
+    return (
+        _by_meaning(version, query, rows, threads) if meaning else _by_words(version, phrases_in(query), rows)
+    )
+
+
+def knows_meaning(version: Version) -> bool:
+    """A model of the user's own embeddings has no way to make one for a query."""
+    return "name" in version.record.encoder
 
 
 def phrases_in(query: str) -> list[str]:
@@ -82,3 +99,13 @@ def _by_words(version: Version, phrases: list[str], rows: np.ndarray) -> np.ndar
     together = [" ".join(phrases)] if telling and len(phrases) > 1 else []
     scores = scores[rows] + index.scores(version.file, telling + together, version.keys[rows])
     return rows[np.argsort(-scores, kind="stable")]
+
+
+def _by_meaning(version: Version, query: str, rows: np.ndarray, threads: int | None) -> np.ndarray:
+    """Those of `rows` that are nearest the query."""
+    from steadytopics.inference.kernels import using_threads
+    from steadytopics.model.grouping import nearest_rows, text_vector
+
+    others = np.delete(np.arange(len(version.keys)), rows)
+    with using_threads(threads):
+        return nearest_rows(version, text_vector(version, query), MOST_BY_MEANING, others)[0]

@@ -248,10 +248,16 @@ class Snapshot:
         since: date | str | None = None,
         until: date | str | None = None,
         where: Mapping[str, str] | None = None,
+        meaning: bool = False,
     ) -> pl.DataFrame:
-        """Documents with all the words of `query`, best first. `where` gives metadata values to match."""
+        """Documents with all the words and "quoted phrases" of `query`, best first.
+
+        With `meaning`, the 100 nearest it, whatever their words. `where` gives metadata values to match.
+        """
         version = self._version
-        rows = search.search(version, query, topic, day(since), day(until), where or {})
+        rows = search.search(
+            version, query, topic, day(since), day(until), where or {}, meaning, self.threads
+        )
         return tables.document_rows(version, rows, details=True)
 
     def metadata_columns(self) -> pl.DataFrame:

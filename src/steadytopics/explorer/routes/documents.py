@@ -11,6 +11,7 @@ from steadytopics.errors import SteadyTopicsError
 from steadytopics.explorer import explaining, prose, rendering
 from steadytopics.explorer.routes.visit import Blank, OptionalNumber, PageNumber, Paging, Visit
 from steadytopics.explorer.view import Row
+from steadytopics.model.search import knows_meaning
 
 router = APIRouter()
 FACETS = 8
@@ -61,6 +62,7 @@ def search(
     since: OptionalDate = None,
     until: OptionalDate = None,
     unassigned: bool = False,
+    meaning: bool = False,
     page: PageNumber = 1,
 ) -> Response:
     where = {
@@ -68,7 +70,7 @@ def search(
         for name, value in visit.parameters.items()
         if name.startswith(FILTER) and value
     }
-    found = visit.snapshot.search(q, topic=topic, since=since, until=until, where=where)
+    found = visit.snapshot.search(q, topic=topic, since=since, until=until, where=where, meaning=meaning)
     if unassigned:
         found = found.filter(found["topic"].is_null())
     paging = Paging(len(found), page)
@@ -81,8 +83,10 @@ def search(
         until=until,
         where=where,
         unassigned=unassigned,
+        meaning=meaning,
+        knows_meaning=knows_meaning(visit.view.stored),
         facets=facets.head(FACETS).rows(),
-        documents=visit.view.with_excerpts(found[paging.rows], q),
+        documents=visit.view.with_excerpts(found[paging.rows], "" if meaning else q),
         paging=paging,
     )
 
