@@ -108,6 +108,11 @@ def test_matches_are_marked_as_the_text_has_them(site, query, marked):
     assert site.get("/search", q=query).texts(".excerpt mark") == marked
 
 
+def test_marking_a_long_run_of_emoji_ends(site):
+    site.model.update(["👍" * 200 + " tulip " + "👍" * 20 + " rose"])
+    assert site.get("/search", q="👍" * 20 + "rose").texts("h1") == ["1 document"]
+
+
 def test_a_keyword_of_two_words_links_to_the_phrase(open_site, tmp_path):
     rows = [row | {"text": row["text"].replace("tulip", "white house")} for row in articles("garden music")]
     model = TopicModel(2).fit([*rows, *articles("chess space baking", seed=1)])

@@ -88,7 +88,7 @@ def test_words_are_found_however_they_are_written(written, query, ids):
 
 @pytest.mark.parametrize(
     ("query", "part"),
-    [("refunding", "refund"), ('"white house"', "white house"), ("gnawed", "gnaw"), ("houses", "house")],
+    [("refunding", "refund"), ('"white house"', "white house"), ("#gnawed,", "gnaw"), ("houses", "house")],
 )
 def test_inflections_are_found(inflected, query, part):
     assert set(found(inflected, query)) == {text for text in GRAMMAR if part in text}

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 import polars as pl
 
@@ -25,11 +26,14 @@ def matcher(version: Version, query: str, texts: list[str]) -> re.Pattern[str] |
     written = _written_words([text[:COLOURED_CHARACTERS] for text in texts]).explode().drop_nulls().unique()
     forms = _forms([word for words in phrases for word in words], written.to_list(), rules)
     negators = {spelling for _, spelling in rules.negators}
-    bridges = rf"(?:\W+(?i:{'|'.join(map(re.escape, rules.bridges))}))*"
+    bridges = rf"(?:\s+(?i:{'|'.join(map(re.escape, rules.bridges))})\b)*" if rules.bridges else ""
 
     def pattern(words: list[str]) -> str:
-        leading = [forms[word] + (bridges if word in negators else "") for word in words[:-1]]
-        return r"[\W_]*".join([*leading, forms[words[-1]]])
+        # Atomic, or a run of emoji, which are also gaps, could be tried in countless ways.
+        return forms[words[0]] + "".join(
+            rf"(?>{bridges if before in negators else ''}[\W_]*?{forms[word]})"
+            for before, word in pairwise(words)
+        )
 
     return re.compile("|".join(map(pattern, phrases)))
 

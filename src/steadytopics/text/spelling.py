@@ -130,7 +130,8 @@ class Spelling:
     def typed(self, phrase: str) -> list[str]:
         """The words of a phrase that a user typed, stop words and numbers included."""
         fragments = (fragment for piece in TYPED_PIECE.findall(phrase) for fragment in self.fragments(piece))
-        return [self.word(part).lstrip(MARKS) or self.spell(part) for part in fragments if part != "_"]
+        parts = (fragment for fragment in fragments if fragment not in PUNCTUATION)
+        return [self.word(part).lstrip(MARKS) or self.spell(part) for part in parts]
 
     def fragments(self, piece: str) -> list[str]:
         """The parts of a piece, exactly as written; each is one word or none."""
