@@ -83,3 +83,13 @@ def fitted(counts, topics, seed=0, **options):
 
 def tokens_of(counts):
     return Tokens.of(counts, row_keys(counts, word_keys(counts)))
+
+
+def months(*subjects, each=40):
+    """A month of `articles` for each argument, from January 2026. A subject named twice has twice as many."""
+    rows = []
+    for month, own in enumerate(subjects):
+        for number, row in enumerate(articles(own, each, seed=month)):
+            when = {"date": f"2026-{month + 1:02}-{1 + number % 28:02}", "wave": month + 1}
+            rows.append(row | when | {"id": f"{row['subject']}-{month}-{number}"})
+    return rows

@@ -36,6 +36,58 @@ def run(hobbies_path, monkeypatch, capsys):
     return run
 
 
+def test_trends_and_a_digest_are_written_in_each_form(run):
+    run("update m new.jsonl")
+    rows = run.rows("trends m --every quarter --topic 1")
+    assert [row["period"] for row in rows] == ["2020-Q1", "2020-Q2", "2020-Q3", "2020-Q4"]
+    assert list(rows[0])[:7] == ["topic", "name", "period", "documents", "share", "low", "high"]
+    question = "digest m --by subject --before music --now space"
+    assert [row["change"] for row in run.rows(question)] == ["new", "falling"]
+    for name, opening in [
+        ("d.html", "<!doctype html>"),
+        ("d.md", "<!-- steadytopics"),
+        ("d.txt", "Subject ="),
+    ]:
+        run(f"{question} -o {name}"), run(f"{question} -o {name}")
+        assert Path(name).read_text().startswith(opening)
+    assert "no period called 'mnth'" in run("trends m --every mnth", 1).err
+    assert "not both" in run("digest m --every month --by subject", 1).err
+
+
+def test_a_report_can_be_a_workbook(run):
+    run("report m -o r.xlsx"), run("report m -o r.xlsx")
+    sheets = pl.read_excel("r.xlsx", sheet_id=0, raise_if_empty=False)
+    assert list(sheets) == ["digest", "themes", "topics", "trends", "documents"]
+    assert sheets["documents"]["text"].to_list() == [row["text"] for row in run.rows("documents m --full")]
+
+
+def test_an_edited_listing_names_topics_in_one_version(run):
+    run("rename m 3 =Sums"), run("topics m -o names.csv")
+    listing = pl.read_csv("names.csv")
+    listing.with_columns(listing["name"].scatter([0, 2], ["One, two", "Three"])).write_csv("names.csv")
+    run("rename m --from names.csv")
+    assert [row["given_name"] for row in run.rows("topics m --details")] == ["One, two", "", "Three", "=Sums"]
+    Path("names.csv").write_text("1;Fine\n9;Wrong\n")
+    assert "no topic 9" in run("rename m --from names.csv", 1).err
+    assert len(run.rows("history m")) == 3
+
+
+def test_the_commands_in_info_make_the_same_model_again(run):
+    Path("stop.txt").write_text("winter\n")
+    run("fit old.csv -o n --topics 5 --seed 3 --stop-words stop.txt --seed-words flour,oven --no-phrases")
+    for line in ("rename n 0 'My name'", "merge n 1 2", "revert n", "split n 3", "add-stop-words n village"):
+        run(line)
+    run("update n new.jsonl --keep 1"), run("prune n")
+    info = run.rows("info n")
+    assert (info["inputs"], info["seed"], info["columns"]["text"]) == (["old.csv", "new.jsonl"], 3, "text")
+    assert {"winter", "village"} <= set(info["dropped_words"])
+    assert run("--version").out.strip() in info["methods"]
+    for command in info["commands"]:
+        run(command.removeprefix("steadytopics "))
+    again, original = (TopicModel.open(name).mixtures().drop("id").to_numpy() for name in ("MODEL", "n"))
+    assert np.array_equal(again, original)
+
+
 def test_fit_update_and_list(run):
     assert "Saved 4 topics of 160 documents" in run("fit old.csv -o n --topics 4").err
     assert run.rows("topics n") == run.rows("topics m")
@@ -175,13 +227,25 @@ def test_a_mistake_gets_one_line_and_changes_nothing(run, line, message):
 
 
 @pytest.mark.parametrize(
-    "line", ["--help", "topics m", "documents m", "history m", "search m tulip", "diff m"]
+    "line",
+    [
+        "--help",
+        "--version",
+        "topics m",
+        "documents m",
+        "history m",
+        "search m tulip",
+        "diff m",
+        "trends m",
+        "digest m",
+        "themes m",
+    ],
 )
 def test_commands_that_only_read_load_no_heavy_library(run, line):
     run("update m new.jsonl")
     arguments = [sys.executable, "-X", "importtime", "-m", "steadytopics", *line.split()]
     imports = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr.split()
-    assert not {"numba", "scipy", "sklearn", *["polars"] * (line == "--help")} & set(imports)
+    assert not {"numba", "scipy", "sklearn", *["polars"] * line.startswith("--")} & set(imports)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Needs POSIX signals.")

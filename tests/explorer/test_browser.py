@@ -58,7 +58,7 @@ def test_the_map_the_slider_and_naming_work_by_keyboard(open_page, hobbies, hobb
     page.keyboard.press("Enter")
     page.wait_for_url(f"**/topics/{topic}")
 
-    words, distinctive = page.locator("#keywords a"), hobbies.keywords(topic, 20, 1)["word"].to_list()
+    words, distinctive = page.locator("#keywords th a"), hobbies.keywords(topic, 20, 1)["word"].to_list()
     assert words.all_inner_texts() != distinctive
     page.get_by_role("slider").press("End")
     expect(words).to_have_text(distinctive)

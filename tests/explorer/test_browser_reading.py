@@ -10,10 +10,10 @@ from planted import articles, topic_of
 from playwright.sync_api import expect
 
 from steadytopics import TopicModel
+from steadytopics.charts.appearance import PALETTE
 from steadytopics.explorer import prose
 from steadytopics.explorer.report import report
 from steadytopics.model import differences
-from steadytopics.model.appearance import PALETTE
 
 PHONE = {"width": 360, "height": 700}
 WORDS = ["".join(letters) for letters in product("bdfgkz", "aeiou", repeat=2)]
@@ -61,9 +61,10 @@ def test_the_years_and_shares_are_of_the_whole_collection(page_of):
     ]
     page = page_of(TopicModel(2).fit(rows))
     expect(page.locator("#dates")).to_have_text("1791 to 2026")
-    expect(page.locator(".card .facts").first).to_contain_text("40 documents · 40%")
+    expect(page.locator(".card .facts").first).to_contain_text("40 documents · 50% of the text")
+    expect(page.locator("#totals")).to_contain_text("in no share: 20 (20.0%)")
     page.goto("/topics/0")
-    expect(page.locator("header .facts")).to_contain_text("40 documents, 40% of the collection")
+    expect(page.locator("header .facts")).to_contain_text("40 documents of 100 (20 unassigned)")
 
 
 def test_changes_list_drifted_topics_that_are_otherwise_the_same(page, hobbies, monkeypatch):
@@ -236,7 +237,7 @@ def test_a_report_is_legible_on_a_phone(browser, tmp_path, topics):
         assert len(sizes) >= topics
         assert min(sizes) >= 9
 
-        page.locator(".map [data-topic='7']").click()
+        page.locator("#overview .map [data-topic='7']").click()
         keywords, excerpts = (page.locator(f"#topic-7 {part}").bounding_box() for part in (".fields", "ol"))
         assert keywords["y"] < excerpts["y"]
         expect(page.locator("h1")).not_to_be_in_viewport()

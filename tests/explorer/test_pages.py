@@ -1,11 +1,12 @@
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from planted import SUBJECTS, SubjectEncoder, articles, labels_by_id, topic_of
 
 from steadytopics import TopicModel
+from steadytopics.charts.appearance import PALETTE, distinct_colour_numbers
 from steadytopics.explorer import prose
-from steadytopics.model.appearance import PALETTE, distinct_colour_numbers
 from steadytopics.store import findings
 from steadytopics.store.file import Unwritable
 
@@ -18,7 +19,7 @@ def listed_ids(page):
 def places(page, map=".map"):
     return {
         a.attributes["href"]: (a.attributes["transform"], a.attributes["class"].split()[0])
-        for a in page.css(f"{map} a")
+        for a in page.css(f"{map} a[transform]")
     }
 
 
@@ -52,7 +53,8 @@ def test_a_topics_documents_are_ranked_and_paged(site):
 
 def test_a_topic_shows_its_share_by_metadata_and_time(site):
     page = site.get(f"/topics/{topic_of(site.model, 'baking')}")
-    assert page.texts("#shares tr")[0].startswith("baking 9")
+    assert page.texts("#shares tr")[0] == "subjectShare, with 95% intervalDocuments"
+    assert re.fullmatch(r"baking [89]\d% 40 of 40", page.texts("#shares tr")[1])
     months = page.values(".chart a", "href")
     assert len(months) == 12
     # Each bar leads to its own documents, and together they are all of the topic's.

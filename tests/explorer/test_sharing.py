@@ -8,12 +8,11 @@ import sys
 
 import httpx
 import pytest
-from planted import articles, topic_of
+from planted import articles
 
-from steadytopics import SteadyTopicsError, TopicModel
+from steadytopics import TopicModel
 from steadytopics.cli.main import main
 from steadytopics.explorer.report import report
-from steadytopics.model.appearance import colour
 
 
 def run(*arguments):
@@ -65,8 +64,8 @@ def test_a_report_has_topics_documents_and_changes_and_needs_nothing_else(
     page = parse(path.read_text(encoding="utf-8"))
     assert "excerpts of documents" in capsys.readouterr().err
     assert "holds document text" in page.texts(".notice")[0]
-    strongest = hobbies.documents(merged, limit=5)["id"].to_list()
-    assert page.texts(f"#topic-{merged} .documents h3") == hobbies.texts(strongest)
+    typical = hobbies.representatives(merged)["id"].to_list()
+    assert page.texts(f"#topic-{merged} .documents h3") == hobbies.texts(typical)
     assert len(page.css("#ended .card")) == 2
     assert not page.css("script, link, form, [src]")
     assert set(page.values("[href]", "href")) <= {f"#{id}" for id in page.values("[id]", "id")}
@@ -95,46 +94,13 @@ def test_a_report_plots_the_topic_counts_if_they_were_compared(hobbies, chosen, 
     assert not parse(report(hobbies, "x")).css("#topic-count")
 
 
-def test_markup_stays_text_in_a_report_a_notebook_and_a_figure(awkward, awkward_path, parse):
+def test_markup_stays_text_in_a_report_and_a_notebook(awkward, awkward_path, parse):
     markup, model = awkward[0], TopicModel.load(awkward_path)
     for html in (report(model, markup), model._repr_html_()):
         assert not parse(html).css("script, img")
         assert markup in parse(html).body.text()
-    assert "<" not in model.plot.trends([0]).data[0].name
 
 
 def test_a_notebook_shows_topics_or_says_there_are_none(hobbies, parse):
     assert parse(hobbies._repr_html_()).texts("tbody b") == hobbies.topics()["name"].to_list()
     assert "No topics yet" in TopicModel()._repr_html_()
-
-
-def test_figures_plot_the_models_own_numbers(hobbies, chosen):
-    labels, topics = hobbies.plot.topic_map().data[-1], hobbies.topics(details=True)
-    assert list(zip(labels.x, labels.y, strict=True)) == topics.select("x", "y").rows()
-
-    [line] = hobbies.plot.trends([2]).data
-    assert (list(line.y), line.line.color) == (hobbies.trends().filter(topic=2)["share"].to_list(), colour(2))
-
-    garden, music = (topic_of(hobbies, subject) for subject in ("garden", "music"))
-    [flows] = hobbies.plot.flows(hobbies.move(["garden-0-1", "garden-0-2"], music)).data
-    assert [label.split()[0] for label in flows.node.label] == [str(garden), str(music)]
-    assert (flows.link.source, flows.link.target, flows.link.value) == ((0,), (1,), (2,))
-
-    assert list(chosen.plot.topic_counts().data[0].y) == chosen.topic_counts()["score"].to_list()
-
-
-def test_a_figure_of_flows_starts_from_the_earlier_names(hobbies):
-    garden, music = (topic_of(hobbies, subject) for subject in ("garden", "music"))
-    hobbies.rename(garden, "Earlier")
-    hobbies.move(["garden-0-1"], music)
-    hobbies.rename(garden, "Later")
-    assert hobbies.plot.flows(hobbies.diff(2)).data[0].node.label[0] == f"{garden} Earlier"
-
-
-def test_a_figure_with_nothing_to_plot_says_why(hobbies, chosen):
-    with pytest.raises(SteadyTopicsError, match="No document has a date"):
-        chosen.plot.trends()
-    with pytest.raises(SteadyTopicsError, match="topics='auto'"):
-        hobbies.plot.topic_counts()
-    with pytest.raises(SteadyTopicsError, match="no topic 9"):
-        hobbies.plot.trends([9])

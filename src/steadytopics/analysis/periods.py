@@ -14,7 +14,8 @@ MOST_PERIODS = 25
 _MONTHS = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
 _MONDAY = np.datetime64("1970-01-05")
 _STRAYS = 0.02  # At most this part of the documents, at either end.
-_SLIVER = 0.1  # Of the usual period's documents.
+_SLIVER = 0.1  # Of the usual period's documents,
+_ENOUGH = 30  # unless that is this many.
 
 
 def checked(every: str) -> str:
@@ -49,45 +50,62 @@ def name(start: date, every: str) -> str:
     }[every]
 
 
-def in_words(start: date, every: str) -> str:
+def in_words(start: date, every: str, brief: bool = False) -> str:
     if every == "week":
         end = min(start, date.max - timedelta(6)) + timedelta(6)
         first = f"{start.day}" if start.month == end.month else f"{start.day} {start:%b}"
         return f"{first}–{in_words(end, 'day')}"
     return {
         "day": f"{start.day} {start:%b} {start.year}",
-        "month": f"{start:%B} {start.year}",
+        "month": f"{start:{'%b' if brief else '%B'}} {start.year}",
         "quarter": f"Q{(start.month + 2) // 3} {start.year}",
     }.get(every) or name(start, every)
 
 
-def for_trends(days: np.ndarray, documents: np.ndarray) -> str:
-    """The shortest period that gives a readable number, whatever a few stray dates say."""
+def for_trends(days: np.ndarray, documents: np.ndarray, is_recent: np.ndarray) -> str:
+    """The shortest period that gives a readable number, and is no shorter than what an update brings."""
+    return max(
+        _readable(days, documents), _of_update(days, documents, is_recent) or "day", key=DAYS.__getitem__
+    )
+
+
+def for_digest(days: np.ndarray, documents: np.ndarray, is_recent: np.ndarray, shortest: str) -> str:
+    """The period that the last update brought, if it brought one. Otherwise months, if there are any."""
+    if every := _of_update(days, documents, is_recent, shortest):
+        return every
+    first, last = _bulk(days, documents)
+    every, span = _readable(days, documents), (last - first).astype(int)
+    longer = [name for name in ("week", "month") if DAYS[every] < DAYS[name] < span / 1.5]
+    return longer[-1] if longer else every
+
+
+def _readable(days: np.ndarray, documents: np.ndarray) -> str:
+    """The shortest period of which there are not too many, whatever a few stray dates say."""
     first, last = _bulk(days, documents)
     span = (last - first).astype(int)
     shortest = next((every for every, length in DAYS.items() if span / length < MOST_PERIODS), "decade")
     return _precision(days[(first <= days) & (days <= last)], shortest)
 
 
-def for_digest(days: np.ndarray, documents: np.ndarray, is_recent: np.ndarray, shortest: str) -> str:
-    """The period that the last update brought, if it brought one. Otherwise months, if there are any."""
-    if is_recent.any():
-        ends = np.array(_bulk(days[is_recent], documents[is_recent]))
-        for every in from_length(max(shortest, _precision(days, "day"), key=DAYS.__getitem__)):
-            if len(set(starts(ends, every))) == 1 and len(compared(days, documents, every)) > 1:
-                return every
-    first, last = _bulk(days, documents)
-    every, span = for_trends(days, documents), (last - first).astype(int)
-    longer = [name for name in ("week", "month") if DAYS[every] < DAYS[name] < span / 1.5]
-    return longer[-1] if longer else every
+def _of_update(
+    days: np.ndarray, documents: np.ndarray, is_recent: np.ndarray, shortest: str = "day"
+) -> str | None:
+    """The shortest period that holds the last update, if there are other such periods."""
+    if not is_recent.any():
+        return None
+    ends = np.array(_bulk(days[is_recent], documents[is_recent]))
+    for every in from_length(_precision(days, shortest)):
+        if len(set(starts(ends, every))) == 1 and len(compared(days, documents, every)) > 1:
+            return every
+    return None
 
 
 def compared(days: np.ndarray, documents: np.ndarray, every: str) -> np.ndarray:
-    """The starts of the periods with documents, less any at the end that have too few to speak for one."""
+    """The starts of the periods with documents, less any at the ends that have too few to speak for one."""
     periods, places = np.unique(starts(days, every), return_inverse=True)
-    sizes = np.bincount(places, documents, len(periods))
-    full = np.flatnonzero(sizes >= _SLIVER * np.median(sizes)) if len(sizes) else [-1]
-    return periods[: full[-1] + 1]
+    sizes = np.bincount(places, documents)
+    full = np.flatnonzero(sizes >= min(_SLIVER * np.median(sizes), _ENOUGH))
+    return periods[full[0] : full[-1] + 1]
 
 
 def from_length(shortest: str) -> list[str]:

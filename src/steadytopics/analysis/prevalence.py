@@ -10,6 +10,7 @@ from statistics import NormalDist
 import numpy as np
 
 POWERS = 3  # Enough for a mean, a variance and a skew.
+FEW = 20  # Documents. A share of fewer is too unsure to lead a list or to set a chart's scale.
 _Z = NormalDist().inv_cdf(0.975)
 _TINY = 1e-12
 

@@ -11,7 +11,7 @@ import numpy as np
 from steadytopics.analysis.prevalence import Tally
 
 # The chance of any false alarm among all topics. Rises matter more to a reader, so they get more of it.
-FALSE_RISES, FALSE_FALLS = 0.03, 0.01
+FALSE_RISES, FALSE_FALLS = 0.03, 0.005
 LEAST_ODDS = 1.2  # Among a million documents, changes too small to matter are sure too.
 ABSENT = 1 / 8  # A topic was absent while its label was at most this part as common as it became.
 _CLEAR, _SLIGHT = 2.0, 0.5  # In standard errors.
@@ -46,7 +46,11 @@ def shifts(tally: Tally) -> Shifts:
 
     is_new = (direction > 0) & (arrival == last)
     is_large = np.abs(_log_odds(now.mean) - _log_odds(before.mean)) >= np.log(LEAST_ODDS)
-    is_news = is_large & _is_own(before, now, surprise) & ~_is_old_news(running, since, last, direction)
+    is_news = (
+        is_large
+        & _is_own(before, now, surprise, np.where(surprise > 0, _CLEAR, falls))
+        & ~_is_old_news(running, since, last, direction)
+    )
     change = np.select(
         [is_new, is_news & (direction > 0), is_news & (direction < 0)], ["new", "rising", "falling"], ""
     )
@@ -85,7 +89,10 @@ def standard_errors(before: Sample, now: Sample) -> np.ndarray:
         divergence = own * np.log(own / rate) + (1 - own) * np.log((1 - own) / (1 - rate))
         return 2 * sample.documents * np.maximum(divergence, 0)
 
-    return varies * np.sign(now.mean - before.mean) * np.sqrt(deviance(before) + deviance(now))
+    # Williams' correction, without which small counts look a little too surprising.
+    imbalance = documents**2 / np.maximum(before.documents * now.documents, 1) - 1
+    correction = 1 + (1 / (rate * (1 - rate)) - 1) * imbalance / (6 * documents)
+    return varies * np.sign(now.mean - before.mean) * np.sqrt((deviance(before) + deviance(now)) / correction)
 
 
 class _Running:
@@ -118,14 +125,14 @@ def _arrivals(tally: Tally) -> np.ndarray:
     return np.where(was_absent.any(axis=0), sharpness.argmax(axis=0) + 1, 0)
 
 
-def _is_own(before: Sample, now: Sample, surprise: np.ndarray) -> np.ndarray:
-    """Whether a change is still clear without the part that the typical topic has too.
+def _is_own(before: Sample, now: Sample, surprise: np.ndarray, least: np.ndarray) -> np.ndarray:
+    """Whether a change still has `least` surprise without the part that the typical topic has too.
 
     Shares add up to one, so when one subject floods in, all the others shrink by the same factor.
     """
     growth = np.log(np.maximum(now.mean, _TINY) / np.maximum(before.mean, _TINY))
     own = growth - np.median(growth)
-    return (own * growth > 0) & (np.abs(surprise * own) >= _CLEAR * np.abs(growth))
+    return (own * growth > 0) & (np.abs(surprise * own) >= least * np.abs(growth))
 
 
 def _is_old_news(running: _Running, since: np.ndarray, last: int, direction: np.ndarray) -> np.ndarray:

@@ -15,7 +15,6 @@ Every = Annotated[
     Option(metavar="PERIOD", help="day, week, month, quarter, year or decade. By default, what suits."),
 ]
 By = Annotated[str | None, Option(metavar="COL", help="A column to go by. Numbers are put in bins.")]
-Themes = Annotated[bool, Option("--themes", help="Of themes, not topics.")]
 
 
 @gives_output
@@ -33,7 +32,7 @@ def trends(
     model: o.Model,
     every: Every = None,
     by: By = None,
-    themes: Themes = False,
+    themes: o.Themes = False,
     topic: Annotated[list[str] | None, Option(metavar="T,..", help="Only these topics, or themes.")] = None,
     limit: o.Limit = None,
     version: o.Version = None,
@@ -41,18 +40,19 @@ def trends(
     output: Output,
 ) -> None:
     """Each topic's share over time or across a column, with 95% intervals."""
+    from steadytopics.model.prevalence import Level
+
     with o.opened(model) as opened:
         snapshot = opened.at(version)
         table, totals = snapshot.trends(every, by, themes=themes), snapshot.totals()
+        level = Level.of(snapshot._version, themes)
     if table.is_empty():
         raise SteadyTopicsError(
             f"No document has a value of {by}. Choose another column."
             if by and not every
             else "No document has a date. Fit with a date column, or compare groups with --by."
         )
-    ids, wanted = table[:, 0], o.topic_ids(topic)
-    if unknown := set(wanted) - set(ids):
-        raise SteadyTopicsError(f"There is no {ids.name} {min(unknown)}. `{ids.name}s` lists the ids.")
+    ids, wanted = table[:, 0], [level.ids[level.place(id)] for id in o.topic_ids(topic)]
     output.show_part(table.filter(ids.is_in(wanted)) if wanted else table, limit)
     one = table.filter(ids == ids[0])
     if (left_out := totals.documents - (one["total"] + one["unassigned"]).sum()) > 0:
@@ -72,7 +72,7 @@ def digest(
     now: Annotated[
         str | None, Option(metavar="VALUE", help="With --by, the group to describe. By default, the last.")
     ] = None,
-    themes: Themes = False,
+    themes: o.Themes = False,
     version: o.Version = None,
     *,
     output: Output,

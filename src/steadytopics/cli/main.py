@@ -43,7 +43,7 @@ _COMMANDS: dict[str, list[Any]] = {
         mending.link,
         mending.unlink,
     ],
-    "Versions": [versions.diff, versions.history, versions.revert, versions.prune],
+    "Versions": [versions.info, versions.diff, versions.history, versions.revert, versions.prune],
 }
 
 app = typer.Typer(

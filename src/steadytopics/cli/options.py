@@ -29,6 +29,7 @@ TopicId = Annotated[int, Argument(help="A topic's id.")]
 DocumentIds = Annotated[list[str], Argument(help="Documents' ids.")]
 Limit = Annotated[int | None, Option(min=0, help="At most this many rows. A table shows 40 unless told.")]
 Version = Annotated[int | None, Option(help="As it was at this version.")]
+Themes = Annotated[bool, Option("--themes", help="Of themes, not topics.")]
 Threads = Annotated[int | None, Option(help="By default, one for each core. Results do not depend on it.")]
 Encoder = Annotated[
     str | None, Option(metavar="NAME|FOLDER", help="Where the model's encoder is, if it has moved.")

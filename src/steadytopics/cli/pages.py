@@ -36,16 +36,25 @@ def explore(
 
 def report(
     model: o.Model,
-    output: Annotated[Path, Option("--output", "-o", help="The HTML file.")],
+    output: Annotated[Path, Option("--output", "-o", help="An .html page, or an .xlsx workbook.")],
+    themes: o.Themes = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write one self-contained page to share. It holds document text."""
+    """Write one self-contained page or a workbook to share. It holds document text."""
     from steadytopics.explorer.report import report as page
+    from steadytopics.explorer.report import report_tables
+    from steadytopics.output.workbook import workbook, workbook_of
 
     file, earlier_report = OutputFile(output, [model], overwrite), marked("<title>Topics of ")
-    file.check(earlier_report)
-    if (suffix := output.suffix.lower()) not in ("", ".html", ".htm"):
-        raise SteadyTopicsError(f"A report is a web page, not a {suffix} file. End its name with .html.")
+    is_workbook = output.suffix.lower() == ".xlsx"
+    file.check(None if is_workbook else earlier_report)
+    if (suffix := output.suffix.lower()) not in ("", ".html", ".htm", ".xlsx"):
+        raise SteadyTopicsError(f"A report cannot be a {suffix} file. End its name with .html or .xlsx.")
     with o.opened(model) as opened:
-        file.write(page(opened, model.stem).encode(), earlier_report)
-    say(f"Wrote {output}. It holds titles and excerpts of documents, so share it as you would them.")
+        if is_workbook:
+            sheets = report_tables(opened, themes)
+            file.write(workbook(sheets), workbook_of({name: table.columns for name, table in sheets.items()}))
+        else:
+            file.write(page(opened, model.stem, themes).encode(), earlier_report)
+    held = "the documents' whole text" if is_workbook else "titles and excerpts of documents"
+    say(f"Wrote {output}. It holds {held}, so share it as you would them.")

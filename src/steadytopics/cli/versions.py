@@ -8,6 +8,8 @@ from typer import Argument, Option
 from steadytopics.cli import options as o
 from steadytopics.cli.console import say
 from steadytopics.cli.output import Output, gives_output
+from steadytopics.output.cells import harmless
+from steadytopics.output.files import marked
 
 
 @gives_output
@@ -27,6 +29,20 @@ def diff(
         output.show(changes.moved)
     else:
         output.show_changes(changes)
+
+
+@gives_output
+def info(model: o.Model, version: o.Version = None, *, output: Output) -> None:
+    """Say how the model was made, with a methods paragraph and the commands to repeat it."""
+    with o.opened(model) as opened:
+        found = opened.at(version).info()
+    match output.form:
+        case "table":
+            output.show_text(harmless(str(found)), marked(r"\Aversion +\d+, made "))
+        case "json":
+            output.show_json(found.to_dict())
+        case _:
+            output.show(found.table())
 
 
 @gives_output

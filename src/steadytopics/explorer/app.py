@@ -18,10 +18,13 @@ from steadytopics.explorer.guard import Guard, Tokens
 from steadytopics.explorer.routes import (
     clusters,
     documents,
+    downloads,
     fitting,
     jobs,
     mending,
+    themes,
     topics,
+    trends,
     updating,
     uploading,
     versions,
@@ -43,7 +46,8 @@ def create_app(workspace: Workspace, tokens: Tokens) -> FastAPI:
     app = FastAPI(openapi_url=None, lifespan=lifespan)
     app.state.workspace = workspace
     app.add_middleware(Guard, tokens=tokens)
-    for routes in (topics, documents, versions, clusters, mending, uploading, fitting, updating, jobs):
+    reading = topics, themes, trends, documents, versions, clusters, downloads
+    for routes in (*reading, mending, uploading, fitting, updating, jobs):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_route("/style.css", _stylesheet)

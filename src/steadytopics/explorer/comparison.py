@@ -1,9 +1,13 @@
 """Two versions side by side, for the page of changes, an update's preview and the report."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from steadytopics.explorer.drawing import Honeycomb
+from markupsafe import Markup
+
+from steadytopics.charts import flows
+from steadytopics.charts.honeycomb import Honeycomb
 from steadytopics.explorer.view import Row, View
 from steadytopics.model.changes import Changes
 
@@ -29,6 +33,17 @@ class Comparison:
     def honeycomb(self) -> Honeycomb:
         """One frame for both maps, so that a topic is at the same spot in each."""
         return Honeycomb.around([*self.before.topics.values(), *(self.after or self.before).topics.values()])
+
+    def flow_picture(self, address: Callable[..., str] | None = None) -> Markup:
+        """`address` is that of the page, with some parameters changed."""
+
+        def link(left: int, joined: int | None) -> str:
+            return f"{address(left=left, joined=joined, moved_page=None)}#moved" if address else ""
+
+        earlier, later = (
+            {id: row[side]["name"] for id, row in self.topics.items() if row[side]} for side in ("old", "new")
+        )
+        return flows.in_page(self.changes.flows, earlier, later, link if address else None)
 
     def _sides(self, row: Row) -> Row:
         old = self.before.topics.get(row["id"])

@@ -1,10 +1,10 @@
 """Cutting text into pieces for templates to mark up. No markup is made here, so text stays text."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable
 from typing import TypeVar
 
+from steadytopics.charts.svg import shortened, width_of
 from steadytopics.model.quotes import readable
 from steadytopics.reading.given_tokens import MARK
 
@@ -14,7 +14,6 @@ EXCERPT_LETTERS = 240
 WHOLE_LETTERS = 400  # A text up to this long is shown whole.
 _LEAD_CHARACTERS = 50
 _LONGEST_WORD = 20
-_WIDE = re.compile("[\u2e80-\ud7af\uf900-\ufaff\uff01-\uff60]")
 
 
 def pieces(text: str, spans: Iterable[tuple[int, int, Label]]) -> list[tuple[str, Label | None]]:
@@ -36,17 +35,6 @@ def is_opening(title: str, text: str) -> bool:
 
 def _one_line(text: str) -> str:
     return " ".join(text.replace(MARK, "").split())
-
-
-def width_of(text: str) -> int:
-    """In Latin letters. Those of Chinese, Japanese and Korean are twice as wide."""
-    return len(text) + len(_WIDE.findall(text))
-
-
-def shortened(text: str, letters: int) -> str:
-    if width_of(text[: letters + 1]) <= letters:
-        return text
-    return text[: bisect_left(range(letters), letters, key=lambda end: width_of(text[:end])) - 1] + "…"
 
 
 def excerpt(text: str, matcher: re.Pattern[str] | None) -> list[tuple[str, bool | None]]:

@@ -1,8 +1,9 @@
 """Templates and what they can call. Everything put into one is escaped."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,9 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader
 
-from steadytopics.explorer import drawing, prose, wording
-from steadytopics.model import appearance
+from steadytopics.charts import appearance, axes, choice, flows, groups, honeycomb
+from steadytopics.explorer import prose, wording
 from steadytopics.model.changes import percent, some
-from steadytopics.model.tables import COUNT_MEASURES
 
 FLAGS = {
     "junk": "It labels no document, or its keywords seldom occur together.",
@@ -21,18 +21,21 @@ FLAGS = {
     "unreliable": "It seldom recurs when the model is fitted again on part of the documents.",
     "drifted": "Its words have moved far since it was first seen or last named.",
 }
+FORMS = {"csv": "CSV", "xlsx": "Excel", "svg": "SVG", "html": "Page", "md": "Markdown"}
 _STYLES = ("base.css", "parts.css", "pictures.css")
 _colour_numbers: ContextVar[dict[int, int] | None] = ContextVar("colour numbers", default=None)
 
 
 def url(path: str, /, **parameters: object) -> str:
     """Values go in the query, where slashes and dots mean nothing. Empty ones are left out."""
-    query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
+    query = urlencode(
+        {name: value for name, value in parameters.items() if value not in (None, "") and value is not False}
+    )
     return f"{path}?{query}" if query else path
 
 
-def _share(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.001 else f"{share:.{1 if 0 < share < 0.1 else 0}%}"
+def _searching(topic: int) -> Callable[[date, date], str]:
+    return lambda first, last: url("/search", topic=topic, since=first, until=last)
 
 
 @contextmanager
@@ -62,7 +65,7 @@ def _environment(offline: bool) -> Environment:
     )
     templates.filters |= {
         "number": "{:,.0f}".format,
-        "share": _share,
+        "share": axes.percent,
         "kept": percent,
         "some": some,
         "colour": _colour_class,
@@ -73,12 +76,15 @@ def _environment(offline: bool) -> Environment:
         "offline": offline,
         "url": url,
         "topic_url": ("#topic-{}" if offline else "/topics/{}").format,
-        "drawing": drawing,
-        "shortened": prose.shortened,
-        "tint": appearance.tint,
+        "theme_url": ("#theme-{}" if offline else "/themes#theme-{}").format,
+        "searching": _searching,
+        "choice": choice,
+        "groups": groups,
+        "honeycomb": honeycomb,
+        "FLOWS": flows.FLOWS,
         "FLAGS": FLAGS,
+        "FORMS": FORMS,
         "LABELS": wording.LABELS,
-        "COUNT_MEASURES": COUNT_MEASURES,
     }
     return templates
 

@@ -7,8 +7,12 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from markupsafe import Markup
 
-from steadytopics.explorer import drawing, highlighting, prose, rendering, scores
+from steadytopics.charts.honeycomb import Honeycomb
+from steadytopics.charts.timeline import Timeline
+from steadytopics.explorer import highlighting, prose, rendering, scores
+from steadytopics.model import prevalence
 from steadytopics.model.snapshot import Snapshot
+from steadytopics.model.themes import themes_of
 from steadytopics.reading.reading import Reading
 
 if TYPE_CHECKING:
@@ -27,19 +31,15 @@ class View:
         self.stamp = f"{self.version}-{self.stored.file.versions().get(self.version)}"
         self.reading = Reading(**self.stored.record.reading)  # How the model's documents were read.
         self.topics: dict[int, Row] = {row["id"]: row for row in snapshot.topics(details=True).to_dicts()}
-        self.sizes: dict[int, Any] = {
-            id: topic.get("passages", topic["documents"]) for id, topic in self.topics.items()
-        }
+        # In rows of `documents`, which are passages if documents were cut.
+        self.sizes = {topic.id: topic.documents for topic in self.stored.topics}
         self.unassigned = snapshot.document_count - sum(self.sizes.values())
+        self.totals = snapshot.totals()
         self.grown_since = max(1, self.version - 1)  # Topics born after this version are shown as new.
 
     def flagged(self, flag: str | None = None) -> list[Row]:
         """The topics with `flag`, or with any."""
         return [t for t in self.topics.values() if (flag in t["flags"] if flag else t["flags"])]
-
-    def portion(self, topic: int) -> float:
-        """Of the whole collection, the unassigned included, the part that `topic` labels."""
-        return self.sizes[topic] / self.snapshot.document_count
 
     def with_excerpts(self, documents: pl.DataFrame, query: str = "") -> list[Row]:
         """Rows of `documents`, each with the part of its text that shows `query` best."""
@@ -64,14 +64,33 @@ class View:
         return {id: [row for row in rows if row["topic"] == id] for id in self.topics}
 
     @cached_property
-    def honeycomb(self) -> drawing.Honeycomb:
-        return drawing.Honeycomb.around(self.topics.values())
+    def themes(self) -> dict[int, Row]:
+        """Each with its `members`, the largest first."""
+        largest = sorted(self.topics.values(), key=lambda topic: -topic["share"])
+        return {
+            theme.id: row
+            | {"given_name": theme.given_name, "members": [t for t in largest if t["theme"] == theme.id]}
+            for theme, row in zip(themes_of(self.stored), self.snapshot.themes().to_dicts(), strict=True)
+        }
 
     @cached_property
-    def timeline(self) -> drawing.Timeline | None:
+    def honeycomb(self) -> Honeycomb:
+        return Honeycomb.around(self.topics.values())
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        return self.timeline_by(None, themes=False)
+
+    @cached_property
+    def theme_timeline(self) -> Timeline | None:
+        return self.timeline_by(None, themes=True)
+
+    def timeline_by(self, every: str | None, themes: bool) -> Timeline | None:
         """None unless the documents span several periods."""
-        trends = self.snapshot.trends().drop_nulls("share")
-        return drawing.Timeline(trends) if trends["period"].n_unique() > 1 else None
+        if not (usual := prevalence.usual_period(self.stored)):
+            return None
+        timeline = Timeline(self.snapshot.trends(every, themes=themes), every or usual)
+        return timeline if len(timeline) > 1 else None
 
     @cached_property
     def date_range(self) -> str:
@@ -113,7 +132,9 @@ class View:
         return [
             partial(snapshot.related, topic),
             partial(snapshot.topic_history, topic),
-            lambda: self.columns,
+            lambda: [
+                prevalence.leading_values(self.stored, column, topic, 1) for column in [*self.columns][:1]
+            ],
             partial(snapshot.search, self.topics[topic]["name"]),
             partial(snapshot.explain, document, prose.COLOURED_CHARACTERS),
             partial(snapshot.similar, document),

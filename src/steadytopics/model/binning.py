@@ -16,6 +16,14 @@ _CODE = r"^0\d"  # 01234 is a postcode, not an amount.
 
 def binned(version: Version, column: str) -> pl.DataFrame:
     """`row`, `value`, the value's `rank`, and whether it `is_bin`. Blank cells have no row."""
+    return version.memo(("binned", column), lambda: _binned(version, column))
+
+
+def in_order(version: Version, column: str) -> list[str]:
+    return binned(version, column).unique("rank").sort("rank")["value"].to_list()
+
+
+def _binned(version: Version, column: str) -> pl.DataFrame:
     cells = values(version, column).filter(pl.col("value").str.strip_chars() != "")
     numbers = cells["value"].str.strip_chars().cast(pl.Float64, strict=False).to_numpy()
     is_number = np.isfinite(numbers)

@@ -34,7 +34,9 @@ class Contrast:
     note: str = ""
 
     def baseline(self, since: int = 0) -> str:
-        return " to ".join(dict.fromkeys([self.names[since], self.names[-2]]))
+        first, last = self.names[since], self.names[-2]
+        year = " " + last.rpartition(" ")[2]
+        return last if first == last else f"{first.removesuffix(year)} to {last}"
 
 
 def asked(version: Version, every: str | None, by: str | None, before: object, now: object) -> Contrast:
@@ -122,7 +124,7 @@ def by_update(version: Version) -> Contrast:
 def by_column(version: Version, column: str, before: str | None, now: str | None) -> Contrast:
     """The value `now` against the value `before`: by default, the last value against all the others."""
     cells = binning.binned(version, column)
-    ranked = cells.unique("value").sort("rank")["value"].to_list()
+    ranked = binning.in_order(version, column)
     ranked.sort(key=lambda value: value.casefold() not in _STARTING_POINTS)
     for value in (before, now):
         if value is not None and value not in ranked:

@@ -110,8 +110,7 @@ class Digest:
         return f"{lead}: {', '.join(entry.words)}." if entry.words else ""
 
     def table(self) -> pl.DataFrame:
-        rows = [tuple(vars(entry).values()) for entry in self.entries]
-        return pl.DataFrame(rows, {self.level: pl.Int64} | _COLUMNS, orient="row")
+        return table_of(self.level, self.entries)
 
     def __str__(self) -> str:
         return self.text()
@@ -156,6 +155,11 @@ class Digest:
                 paragraphs.append(_literal(f"{self.sizes(entry)} {self.wording(entry)}"))
                 paragraphs += [f"> “{_literal(example)}”" for example in entry.examples]
         return "\n\n".join([*paragraphs, "---", self.method])
+
+
+def table_of(level: str, entries: list[Entry]) -> pl.DataFrame:
+    rows = [tuple(vars(entry).values()) for entry in entries]
+    return pl.DataFrame(rows, {level: pl.Int64} | _COLUMNS, orient="row")
 
 
 def _literal(text: str) -> str:

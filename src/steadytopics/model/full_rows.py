@@ -13,8 +13,9 @@ from steadytopics.store.version import Version
 _ROWS_AT_ONCE = 20_000
 
 
-def stored(version: Version, table: pl.DataFrame, rows: np.ndarray) -> pl.DataFrame:
-    """`table`, which lists the version's own documents `rows`, with everything else about them."""
+def stored(version: Version, table: pl.DataFrame) -> pl.DataFrame:
+    """`table`, which lists some of the version's own documents, with everything else about them."""
+    rows = version.rows_of(table["id"].to_list())
     return extended(version, table, version.catalog[rows], version.state.mixtures[rows], version.texts(rows))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from steadytopics.analysis import periods
-from steadytopics.analysis.prevalence import Tally, intervals
+from steadytopics.analysis.prevalence import FEW, Tally, intervals
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.model import binning, browsing
 from steadytopics.model.changes import some
@@ -35,8 +35,8 @@ class Totals:
         if not self.unassigned:
             return f"Shares are of the text of all {some(self.documents, 'document')}{cut}."
         return (
-            f"Shares are of the text of the {self.documents - self.unassigned:,} that have a topic, among "
-            f"{some(self.documents, 'document')}{cut}. Unassigned: {self.unassigned:,} "
+            f"Shares are of the text of {self.documents - self.unassigned:,} of the "
+            f"{some(self.documents, 'document')}{cut}. Unassigned, and in no share: {self.unassigned:,} "
             f"({self.unassigned / self.documents:.1%})."
         )
 
@@ -61,6 +61,11 @@ class Level:
         names = [topic.name for topic in version.topics]
         return cls("topic", version.topic_ids, names, [[id] for id in version.topic_ids], slice(count))
 
+    def place(self, id: int) -> int:
+        if id not in self.ids:
+            raise SteadyTopicsError(f"There is no {self.noun} {id!r}. `{self.noun}s` lists the ids.")
+        return self.ids.index(id)
+
     def only(self, place: int) -> "Level":
         one, column = slice(place, place + 1), (self.columns.start or 0) + place
         return Level(self.noun, self.ids[one], self.names[one], self.topics[one], slice(column, column + 1))
@@ -79,7 +84,7 @@ def calendar_of(version: Version, every: str | None = None) -> Calendar:
     def by_day() -> Calendar:
         from steadytopics.model import tallying
 
-        return tallying.calendar(version, themes_of(version), _wholes(version), len(version.keys))
+        return tallying.calendar(version, themes_of(version), _wholes(version), by_day=True)
 
     calendar = version.memo("calendar", stored)
     return version.memo("days", by_day) if calendar.by_month and every in ("day", "week") else calendar
@@ -109,7 +114,9 @@ def usual_period(version: Version) -> str | None:
     """What `trends` goes by unless told. None if no document has a date."""
     calendar = calendar_of(version)
     dated = is_dated(calendar)
-    return periods.for_trends(calendar.days[dated], calendar.tally.total[dated]) if dated.any() else None
+    if not dated.any():
+        return None
+    return periods.for_trends(calendar.days[dated], calendar.tally.total[dated], calendar.is_recent[dated])
 
 
 def is_dated(calendar: Calendar) -> np.ndarray:
@@ -148,6 +155,32 @@ def across(version: Version, cells: pl.DataFrame, every: str | None, level: Leve
 
 def by_column(version: Version, column: str, every: str | None, themes: bool) -> pl.DataFrame:
     return across(version, binning.binned(version, column), every, Level.of(version, themes))
+
+
+def leading_values(version: Version, column: str, id: int, count: int, themes: bool = False) -> pl.DataFrame:
+    """One topic's or theme's rows for the `count` values that have most of it, the largest first.
+
+    By share alone, values seen once would lead. Bins of numbers stay in their own order, and say `is_bin`.
+    """
+
+    def tallied() -> tuple[pl.DataFrame, Tally]:
+        cells = binning.binned(version, column)
+        values = cells.unique("rank").sort("rank")
+        groups = np.searchsorted(values["rank"].to_numpy(), cells["rank"].to_numpy())
+        kept = np.argsort(-np.bincount(groups), kind="stable")[: MOST_ROWS // 10 // len(version.topics)]
+        kept, is_kept = np.sort(kept), np.isin(groups, kept)
+        rows, places = cells["row"].to_numpy()[is_kept], np.searchsorted(kept, groups[is_kept])
+        return values[kept].select("value", "is_bin"), tally_of(version, rows, places, len(kept))
+
+    level = Level.of(version, themes)
+    values, tally = version.memo(("by value", column), tallied)
+    rows = _rows(level.only(level.place(id)), values, tally).drop_nulls("share")
+    if rows["is_bin"].any():
+        return rows[:count]
+    if len(rows) > count and rows["documents"].sum():  # The rest have only the trace that every text has.
+        rows = rows.filter(pl.col("documents") > 0)
+    most = rows.sort(pl.col("share") * pl.col("total"), descending=True, maintain_order=True)[:count]
+    return most.sort(pl.col("total") >= FEW, "share", descending=True, maintain_order=True)
 
 
 def by_value(version: Version, column: str, topic: int | None) -> pl.DataFrame:

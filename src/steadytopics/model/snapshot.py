@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from steadytopics.model.figures import Figures
     from steadytopics.model.grouping import Clustering
     from steadytopics.model.inferring import Explanation
+    from steadytopics.model.info import Info
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -79,7 +80,7 @@ class Snapshot:
 
     @property
     def plot(self) -> "Figures":
-        """Plotly figures: `topic_map()`, `trends()`, `flows(changes)` and `topic_counts()`."""
+        """Charts as SVG: `topic_map`, `trends`, `shares_by`, `flows` and `topic_counts`."""
         from steadytopics.model.figures import Figures
 
         return Figures(self)
@@ -88,6 +89,12 @@ class Snapshot:
         return (
             tables.as_html(self._version) if self._pinned else "<p>No topics yet. Call <code>fit</code>.</p>"
         )
+
+    def info(self) -> "Info":
+        """Inputs, columns, seed, priors and the like, a `methods` paragraph, and the `commands` to repeat."""
+        from steadytopics.model.info import info
+
+        return info(self._version)
 
     # Topics
 
@@ -228,9 +235,8 @@ class Snapshot:
         """
         version = self._version
         rows = np.arange(len(version.keys)) if topic is None else tables.rows_of_topic(version, topic)
-        rows = _page(rows, limit, offset)
-        table = tables.document_rows(version, rows, details)
-        return full_rows.stored(version, table, rows) if full else table
+        table = tables.document_rows(version, _page(rows, limit, offset), details)
+        return full_rows.stored(version, table) if full else table
 
     def lookup(self, ids: str | Iterable[str]) -> pl.DataFrame:
         """The rows of `documents`, with details, for these ids."""

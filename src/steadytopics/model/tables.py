@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from steadytopics.analysis.drift import DRIFTED, drift
+from steadytopics.charts.appearance import colour
 from steadytopics.model import prevalence
-from steadytopics.model.appearance import colour
 from steadytopics.model.themes import theme_of_topics
 from steadytopics.store.file import Database
 from steadytopics.store.findings import recall
@@ -17,14 +17,6 @@ from steadytopics.store.version import Version, read_record
 UNRELIABLE = 0.5
 ROW_COLUMNS = ["id", "topic", "weight", "title", "unsure"]
 SURE_PART = 0.5  # Of the median document's weight.
-COUNT_MEASURES = {
-    "score": "Score (highest wins)",
-    "separation": "Separation of the groups",
-    # Models of format 1 compared these instead.
-    "perplexity": "Held-out perplexity (lower is better)",
-    "coherence": "Coherence",
-    "stability": "Stability",
-}
 _HISTORY = {
     "version": pl.Int64,
     "created": pl.String,

@@ -71,11 +71,9 @@ def tally(
     return Tally(np.bincount(groups, minlength=count), unassigned, labels, sums.astype(np.float32))
 
 
-def calendar(
-    version: Version, themes: list[Theme], documents: Wholes, most_days: int = MOST_DAYS
-) -> Calendar:
+def calendar(version: Version, themes: list[Theme], documents: Wholes, by_day: bool = False) -> Calendar:
     days = days_of(version)[documents.rows]
-    by_month = len(np.unique(days)) > most_days
+    by_month = not by_day and len(np.unique(days)) > MOST_DAYS
     if by_month:
         days = np.where(np.isnat(days), days, periods.starts(days, "month"))
     distinct, places = np.unique(days.astype(np.int64), return_inverse=True)

@@ -33,18 +33,20 @@ def theme_of_topics(version: Version) -> dict[int, Theme]:
 def continued(version: Version, earlier: list[Theme], next_id: int) -> list[Theme]:
     """The themes of a version that follows one with the themes `earlier`.
 
-    A topic stays in its theme, and passes it on when it is split or merged. Any other new topic joins a
-    theme or starts one. A theme ends with its last topic.
+    A topic stays in its theme, and passes it on when it is split, merged or budded. Any other new topic
+    joins a theme or starts one. A theme ends with its last topic.
     """
     homes = {topic: theme.id for theme in earlier for topic in theme.topics}
     for ended in sorted(homes.keys() - set(version.topic_ids)):
         homes = dict.fromkeys(version.successors(ended), homes[ended]) | homes
+    homes = {t.id: homes[t.parent] for t in version.topics if t.parent in homes} | homes
     groups = np.array([homes.get(topic, -1) for topic in version.topic_ids])
     if (is_new := groups < 0).any():
         from steadytopics.analysis import themes
+        from steadytopics.analysis.quality import topic_likeness
 
-        points = themes.topic_points(version.state)
-        found = themes.first_groups(points) if is_new.all() else themes.with_newcomers(points, groups)
+        likeness = topic_likeness(version.state.word_topic)
+        found = themes.first_groups(likeness) if is_new.all() else themes.with_newcomers(likeness, groups)
         started = list(dict.fromkeys(found[found > groups.max()]))
         groups = np.array([next_id + started.index(group) if group in started else group for group in found])
     return _named(version, dict(zip(version.topic_ids, groups.tolist(), strict=True)), earlier)

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from steadytopics.errors import Stale, SteadyTopicsError
-from steadytopics.model import digesting, tables, themes
+from steadytopics.model import digesting, recipe, tables, themes
 from steadytopics.model.arguments import languages_and_stop_words, listed, strings
 from steadytopics.model.changes import Changes
 from steadytopics.model.differences import recorded
@@ -108,6 +108,9 @@ class TopicModel(Snapshot):
             self._found(
                 documents,
                 partial(founding.fitted, documents, self._settings, seeds, known, embeddings, connected),
+                recipe.of_input(source, documents)
+                | recipe.of_settings(self._settings)
+                | {"seed_words": seeds, "known": known, "embeddings": recipe.name_of(embeddings)},
             )
         return self._use(self._file) if connected else self  # Lets go of the workers' tokens.
 
@@ -119,7 +122,11 @@ class TopicModel(Snapshot):
 
         foreign = adopting.Foreign.checked(topic_word, vocabulary)
         documents = read_documents(source, Reading(**reading))
-        return self._found(documents, partial(founding.adopted, documents, self._settings, foreign))
+        return self._found(
+            documents,
+            partial(founding.adopted, documents, self._settings, foreign),
+            self._adoption("TOPICS", source, documents),
+        )
 
     @threaded
     def adopt_mallet(self, state: PathLike, source: Any = None, **reading: Any) -> Self:
@@ -132,7 +139,11 @@ class TopicModel(Snapshot):
             foreign = replace(foreign, document_topic=None, left_out=())
         documents = read_documents(records if source is None else source, Reading(**reading))
         documents = replace(documents, access=documents.access & Access.of([Path(state)]))
-        return self._found(documents, partial(founding.adopted, documents, self._settings, foreign))
+        return self._found(
+            documents,
+            partial(founding.adopted, documents, self._settings, foreign),
+            self._adoption(Path(state).name, source, documents),
+        )
 
     @classmethod
     def load(cls, path: PathLike, *, threads: int | None = None, meaning: Any = False) -> Self:
@@ -205,8 +216,8 @@ class TopicModel(Snapshot):
             listed(keep),
             listed(release),
             None if pairs is None else at_least(pairs, "pairs", 0),
-            must_link,
-            cannot_link,
+            listed(must_link),
+            listed(cannot_link),
             identity.Answers(known_ids, known_texts),
             restore,
         )
@@ -223,7 +234,10 @@ class TopicModel(Snapshot):
             )
             action = "retrain" if source is None else "update"
             return model._change(
-                action, partial(growing.updated, documents, replace(options, client=connected))
+                action,
+                partial(growing.updated, documents, replace(options, client=connected)),
+                **recipe.of_input(source, documents) | recipe.of_update(options),
+                embeddings=recipe.name_of(reading.get("embeddings")),
             )
 
     @threaded
@@ -231,8 +245,9 @@ class TopicModel(Snapshot):
         """Take documents out. Earlier versions keep their text until you `prune`."""
         from steadytopics.model import growing, mending
 
+        ids = strings(ids)
         return self._change(
-            "remove", lambda version, _: mending.settled(*growing.removed(version, strings(ids)))
+            "remove", lambda version, _: mending.settled(*growing.removed(version, ids)), documents=len(ids)
         )
 
     @threaded
@@ -240,21 +255,27 @@ class TopicModel(Snapshot):
         """Put documents in a topic, now and in every later update."""
         from steadytopics.model import mending
 
-        return self._change("move", lambda version, _: mending.moved(version, strings(ids), topic))
+        ids = strings(ids)
+        return self._change(
+            "move", lambda version, _: mending.moved(version, ids, topic), to=topic, documents=len(ids)
+        )
 
     @threaded
     def link(self, must_link: Pairs = (), cannot_link: Pairs = ()) -> Changes:
         """Keep pairs of documents in one topic, or apart, now and in every later update."""
         from steadytopics.model import mending
 
-        return self._change("link", lambda version, _: mending.linked(version, must_link, cannot_link))
+        return self._change(
+            "link", lambda version, _: mending.linked(version, must_link, cannot_link), arguments=["LINKS"]
+        )
 
     @threaded
     def unlink(self, ids: Iterable[str]) -> Changes:
         """Forget these documents' links and moves. They stay where they are, like any other document."""
         from steadytopics.model import mending
 
-        return self._change("unlink", lambda version, _: mending.unlinked(version, strings(ids)))
+        ids = strings(ids)
+        return self._change("unlink", lambda version, _: mending.unlinked(version, ids), documents=len(ids))
 
     # Mending topics
 
@@ -271,7 +292,11 @@ class TopicModel(Snapshot):
             return noted if name is None else replace(noted, given_name=name.strip(), reference=old.signature)
 
         names = topic if isinstance(topic, Mapping) else {topic: name}
-        self._annotate("rename", {id: partial(renamed, name) for id, name in names.items()})
+        self._annotate(
+            "rename",
+            {id: partial(renamed, name) for id, name in names.items()},
+            [[id, name] for id, name in names.items() if name is not None],
+        )
 
     def rename_theme(self, theme: int | Mapping[int, str], name: str = "") -> None:
         """Name a theme, or many with `{id: name}`. An empty name restores the default."""
@@ -290,14 +315,15 @@ class TopicModel(Snapshot):
             raise SteadyTopicsError(
                 f"{mark!r} is not a mark. Give keep, release, or an empty one to clear it."
             )
-        self._annotate("mark", {topic: lambda old: replace(old, mark=mark)})
+        self._annotate("mark", {topic: lambda old: replace(old, mark=mark)}, [[topic, mark or "none"]])
 
     @threaded
     def merge(self, topics: Iterable[int]) -> Changes:
         """Replace several topics with one, under a new id."""
         from steadytopics.model import mending
 
-        return self._change("merge", lambda version, _: mending.merged(version, listed(topics)))
+        ids = listed(topics)
+        return self._change("merge", lambda version, _: mending.merged(version, ids), arguments=ids)
 
     @threaded
     def split(self, topic: int, parts: int = 2) -> Changes:
@@ -305,7 +331,10 @@ class TopicModel(Snapshot):
         from steadytopics.model import mending
 
         return self._change(
-            "split", lambda version, _: mending.split(version, topic, at_least(parts, "parts", 2))
+            "split",
+            lambda version, _: mending.split(version, topic, at_least(parts, "parts", 2)),
+            arguments=[topic],
+            parts=parts,
         )
 
     @threaded
@@ -313,7 +342,7 @@ class TopicModel(Snapshot):
         """End a topic. Its documents go wherever they fit best."""
         from steadytopics.model import mending
 
-        return self._change("retire", lambda version, _: mending.retired(version, topic))
+        return self._change("retire", lambda version, _: mending.retired(version, topic), arguments=[topic])
 
     @threaded
     def add_topic(self, words: Iterable[str] = (), examples: Iterable[str] = ()) -> Changes:
@@ -321,20 +350,21 @@ class TopicModel(Snapshot):
         from steadytopics.model import mending
         from steadytopics.store.contents import Contents
 
-        def seeded(version: Version, _: Transaction) -> Contents:
-            return mending.seeded(
-                Contents.of(version), strings(words), np.unique(version.rows_of(strings(examples)))
-            )
+        seeds, ids = strings(words), strings(examples)
 
-        return self._change("add topic", seeded)
+        def seeded(version: Version, _: Transaction) -> Contents:
+            return mending.seeded(Contents.of(version), seeds, np.unique(version.rows_of(ids)))
+
+        return self._change("add topic", seeded, arguments=seeds, documents=len(ids) or None)
 
     @threaded
     def add_stop_words(self, words: Iterable[str]) -> Changes:
         """Drop words, and the phrases that contain them, from the model and from all later text."""
         from steadytopics.model import mending
 
+        words = strings(words)
         return self._change(
-            "add stop words", lambda version, _: mending.with_stop_words(version, strings(words))
+            "add stop words", lambda version, _: mending.with_stop_words(version, words), arguments=words
         )
 
     @threaded
@@ -342,8 +372,11 @@ class TopicModel(Snapshot):
         """Count some of the model's `stop_words` again, in its documents and in all later text."""
         from steadytopics.model import mending
 
+        words = strings(words)
         return self._change(
-            "remove stop words", lambda version, _: mending.without_stop_words(version, strings(words))
+            "remove stop words",
+            lambda version, _: mending.without_stop_words(version, words),
+            arguments=words,
         )
 
     # Versions
@@ -448,7 +481,13 @@ class TopicModel(Snapshot):
 
         return compare(before, after, related=related)
 
-    def _found(self, documents: "Documents", make: Callable[[Transaction], "Contents"]) -> Self:
+    def _adoption(self, topics: str, source: Any, documents: "Documents") -> recipe.Step:
+        step = {} if source is None else recipe.of_input(source, documents)
+        return step | {"inputs": [topics, *step.get("inputs", [])], "language": self._settings.language}
+
+    def _found(
+        self, documents: "Documents", make: Callable[[Transaction], "Contents"], step: recipe.Step
+    ) -> Self:
         from steadytopics.model.answering import store_answers
         from steadytopics.model.describing import described
         from steadytopics.store.contents import write
@@ -458,6 +497,7 @@ class TopicModel(Snapshot):
         with self._changing() if is_open else transaction(file) as changes:
             file.restrict(documents.access)
             contents = make(changes)
+            contents = recipe.after_step(contents, contents.record.action, step)
             first = write(
                 changes, described(contents.following(self._read().record) if is_open else contents), None
             )
@@ -480,8 +520,13 @@ class TopicModel(Snapshot):
                     )
             yield changes
 
-    def _change(self, action: str, make: Callable[[Version, Transaction], "Contents | None"]) -> Changes:
-        """Start from the file's present version, which another process may have moved on."""
+    def _change(
+        self, action: str, make: Callable[[Version, Transaction], "Contents | None"], /, **step: Any
+    ) -> Changes:
+        """Start from the file's present version, which another process may have moved on.
+
+        `step` has the options for the model's recipe.
+        """
         from steadytopics.model.answering import store_answers
         from steadytopics.model.describing import described
         from steadytopics.store.contents import write
@@ -489,7 +534,7 @@ class TopicModel(Snapshot):
         with self._changing() as changes:
             before = after = self._read()
             if contents := make(before, changes):
-                after = write(changes, described(contents), before)
+                after = write(changes, described(recipe.after_step(contents, action, step)), before)
                 store_answers(changes, after, before)
             result = after.memo(("changes since", before.number), lambda: self._measure(before, after))
             if contents:
@@ -509,7 +554,10 @@ class TopicModel(Snapshot):
         self._advance(after)
         return after
 
-    def _annotate(self, action: str, edits: Mapping[int, Callable[[Topic], Topic]]) -> None:
+    def _annotate(
+        self, action: str, edits: Mapping[int, Callable[[Topic], Topic]], commands: list[list[Any]]
+    ) -> None:
+        """Later updates heed names and marks, so the recipe gets the arguments of the `commands`."""
         with self._changing() as changes:
             before = self._read()
             topics = list(before.topics)
@@ -519,7 +567,10 @@ class TopicModel(Snapshot):
             parts = replace(
                 before.record.parts, topics=changes.put(pack_json([vars(topic) for topic in topics]))
             )
-            after = Version(self._file, replace(before.record, number=before.number + 1, parts=parts))
+            record = replace(before.record, number=before.number + 1, parts=parts)
+            for arguments in commands:
+                record = recipe.with_step(record, action, {"arguments": arguments})
+            after = Version(self._file, record)
             changes.add_version(after, action=action, summary={})
         self._advance(after)
 

@@ -75,6 +75,7 @@ class Record:
     reading: dict[str, Any] = field(default_factory=dict)
     ids_repeat: bool = False  # Whether a known id with an unrelated text is a new document.
     encoder: dict[str, Any] = field(default_factory=dict)  # See model/meaning.py.
+    steps: list[dict[str, Any]] = field(default_factory=list)  # See model/recipe.py.
     choice: list[dict[str, float]] = field(default_factory=list)  # The topic counts compared, if any.
     successors: dict[str, list[int]] = field(default_factory=dict)  # Of topics that have ended.
     next_key: int = 0

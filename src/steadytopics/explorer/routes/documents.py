@@ -9,8 +9,10 @@ from fastapi.responses import PlainTextResponse
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.explorer import explaining, prose, rendering
+from steadytopics.explorer.routes.downloads import TableForm, table_file
 from steadytopics.explorer.routes.visit import Blank, OptionalNumber, PageNumber, Paging, Visit
 from steadytopics.explorer.view import Row
+from steadytopics.model import full_rows
 from steadytopics.model.search import knows_meaning
 
 router = APIRouter()
@@ -63,6 +65,7 @@ def search(
     until: OptionalDate = None,
     unassigned: bool = False,
     meaning: bool = False,
+    download: TableForm | None = None,
     page: PageNumber = 1,
 ) -> Response:
     where = {
@@ -73,6 +76,8 @@ def search(
     found = visit.snapshot.search(q, topic=topic, since=since, until=until, where=where, meaning=meaning)
     if unassigned:
         found = found.filter(found["topic"].is_null())
+    if download:
+        return table_file("search", download, full_rows.stored(visit.view.stored, found))
     paging = Paging(len(found), page)
     facets = found["topic"].drop_nulls().value_counts().sort("count", "topic", descending=[True, False])
     return visit.show(

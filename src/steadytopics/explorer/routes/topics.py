@@ -9,10 +9,11 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from steadytopics.explorer.rendering import url
 from steadytopics.explorer.routes.visit import PAGE_ROWS, OptionalNumber, PageNumber, Paging, Visit, redirect
 from steadytopics.explorer.view import Row
+from steadytopics.model.prevalence import leading_values
 
 router = APIRouter()
 KEYWORDS = 20
-VALUES = 12
+VALUES = 6
 # A topic's own merge, split or retirement ends it. One that it lives through is therefore another's.
 _OTHERS_MENDS = {
     "merge": "knock-on from other topics' merge",
@@ -53,7 +54,7 @@ def topic(
         documents=view.with_excerpts(documents),
         paging=paging,
         column=column,
-        shares=[] if column is None else _leading_shares(snapshot.shares_by(column, id)),
+        shares=[] if column is None else leading_values(view.stored, column, id, VALUES).to_dicts(),
         related=snapshot.related(id).to_dicts(),
         history=_turning_points(snapshot.topic_history(id)),
     )
@@ -68,12 +69,6 @@ def _ended(visit: Visit, id: int) -> Response:
     if not history and not successors:
         raise HTTPException(404, f"There is no topic {id}. The overview has them all.")
     return visit.show("ended.html", 200 if successors else 410, id=id, successors=successors, history=history)
-
-
-def _leading_shares(shares: pl.DataFrame) -> list[Row]:
-    """The values with most of the topic's documents. By share alone, those seen once would lead."""
-    most = shares.filter(pl.col("documents") > 0).sort("documents", descending=True, maintain_order=True)
-    return most.head(VALUES).sort("share", descending=True, maintain_order=True).to_dicts()
 
 
 def _turning_points(history: pl.DataFrame) -> list[Row]:

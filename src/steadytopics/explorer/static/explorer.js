@@ -55,6 +55,15 @@ function walkByArrows(map) {
   });
 }
 
+// Bars over time are one stop for Tab too, at their peak.
+function stepByArrows(event) {
+  const bars = all("a", event.currentTarget);
+  const next = bars[bars.indexOf(event.target) + { ArrowLeft: -1, ArrowRight: 1 }[event.key]];
+  if (!next || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  next.focus();
+}
+
 function withFields(address, form) {
   const result = new URL(address);
   const values = new FormData(form);
@@ -106,6 +115,7 @@ addEventListener("click", ignoreSecondClick);
 addEventListener("pageshow", reloadIfOutOfDate);
 on("main", "pointerover", lightUp);
 on("main", "focusin", lightUp);
+on(".bars-in-time", "keydown", stepByArrows);
 on("[data-back]", "click", () => history.back());
 for (const [selector, act] of [["#filter", filterTopics], ["#order", orderTopics]]) {
   on(selector, "input", act);
