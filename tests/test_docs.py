@@ -2,13 +2,15 @@
 
 import re
 import shlex
+import tomllib
 from importlib.util import find_spec
 from pathlib import Path
 
 import polars as pl
 import pytest
-from planted import articles, write_mallet_state
+from planted import SUBJECTS, articles, months, write_mallet_state
 
+import steadytopics
 from steadytopics.cli.main import app
 from steadytopics.explorer import server
 
@@ -24,6 +26,19 @@ def test_examples_run(page, tmp_path, monkeypatch):
     pl.DataFrame(older).write_csv("older.csv")
     pl.DataFrame(articles("garden music space", seed=1, year=2021)).write_csv("newer.csv")
     pl.DataFrame(articles("chess baking space")).write_csv("answers.csv")
+    tickets = pl.DataFrame(
+        months(*[f"garden sailing baking {more}" for more in ("music", "music baking space")])
+    )
+    for name, (_, month) in zip(
+        ("january", "february"), tickets.group_by("wave", maintain_order=True), strict=True
+    ):
+        month.write_csv(f"{name}.csv")
+    tickets.with_columns(age=18 + pl.int_range(pl.len()) % 50).write_csv("survey.csv")
+    Path("reports").mkdir()
+    for subject in SUBJECTS:
+        Path(f"reports/{subject}.txt").write_text(
+            ". ".join(row["text"] for row in articles(f"{subject} garden"))
+        )
     write_mallet_state(Path("state.gz"), older, ["garden", "sailing", "baking", "music"])
 
     names = {}
@@ -44,6 +59,12 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-").replace("'", "") for heading in headings]
+
+
+def test_the_release_is_the_packages_version():
+    assert (
+        steadytopics.__version__ == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    )
 
 
 def test_the_reference_names_every_command():

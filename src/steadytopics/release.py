@@ -1,7 +1,3 @@
-"""Which release this is."""
+"""Which release this is. A test keeps it the same as the package's version."""
 
-
-def release() -> str:
-    from importlib.metadata import version  # Slow to import, and seldom needed.
-
-    return version("steadytopics")
+RELEASE = "0.1.0"

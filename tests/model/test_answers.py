@@ -89,6 +89,14 @@ def test_stray_dates_collapse_nothing_and_empty_periods_have_no_rows():
     assert "1900" not in page.before
 
 
+@pytest.mark.parametrize("every", ["day", "week", "month", "quarter", "year", "decade"])
+def test_placeholder_dates_at_the_ends_of_the_calendar_are_periods_too(every):
+    model = fitted_with(date=lambda n: {0: date.min, 1: date.max}.get(n, date(2000 + n % 2 * 20, 5, 5)))
+    assert (model.trends(every)["start"].min(), model.trends(every)["end"].max()) == (date.min, date.max)
+    assert "2020" in model.digest_page(every).now
+    assert "2020" in model.plot.trends(0, every).svg()
+
+
 def test_days_are_worked_out_again_where_only_months_were_stored(monkeypatch):
     expected = fitted_with(date=lambda n: date(2020, 1, 1) + timedelta(3 * n))
     monkeypatch.setattr(tallying, "MOST_DAYS", 10)

@@ -28,13 +28,14 @@ def starts(days: np.ndarray, every: str, later: int = 0) -> np.ndarray:
     """The first day of each day's period, or of one so many `later`. Weeks start on Monday."""
     if every in _MONTHS:
         months = days.astype("datetime64[M]")
-        return (months - months.astype(int) % _MONTHS[every] + later * _MONTHS[every]).astype("datetime64[D]")
+        firsts = months - months.astype(int) % _MONTHS[every] + later * _MONTHS[every]
+        return np.maximum(firsts.astype("datetime64[D]"), np.datetime64(date.min))  # There is no year 0.
     return days - (days - _MONDAY).astype(int) % int(DAYS[every]) + later * int(DAYS[every])
 
 
 def last_day(start: date, every: str) -> date:
-    following = starts(np.array([start], "datetime64[D]"), every, later=1)
-    return np.minimum(following - 1, np.datetime64(date.max)).item()
+    following = starts(np.array([start], "datetime64[D]"), every, later=1)[0]
+    return min(following - 1, np.datetime64(date.max)).item()
 
 
 def name(start: date, every: str) -> str:

@@ -39,7 +39,10 @@ def with_newcomers(likeness: np.ndarray, groups: np.ndarray) -> np.ndarray:
     groups, others = groups.copy(), np.where(np.eye(len(groups), dtype=bool), 0, likeness)
     kinships = np.where((groups == groups[:, None]) & (groups >= 0), others, 0).max(axis=1)
     least = _LEAST_KINSHIP * np.median(kinships[kinships > 0]) if kinships.any() else np.inf
+    # One stray newcomer must not draw the others after it into a theme that they have nothing to do with.
+    anchors = groups >= 0
     for newcomer in np.flatnonzero(groups < 0):
-        nearness = np.where(groups >= 0, others[newcomer], -1)
-        groups[newcomer] = groups[nearness.argmax()] if nearness.max() >= least else groups.max() + 1
+        nearness = np.where(anchors, others[newcomer], -1)
+        anchors[newcomer] = nearness.max() < least
+        groups[newcomer] = groups.max() + 1 if anchors[newcomer] else groups[nearness.argmax()]
     return groups

@@ -13,7 +13,7 @@ import typer
 from steadytopics.cli import answers, demo, fitting, grouping, listing, mending, pages, versions
 from steadytopics.cli.console import say
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.release import release
+from steadytopics.release import RELEASE
 
 _COMMANDS: dict[str, list[Any]] = {
     "Make and update": [demo.demo, fitting.fit, fitting.update, fitting.remove, fitting.adopt],
@@ -56,7 +56,7 @@ app = typer.Typer(
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"steadytopics {release()}")
+        print(f"steadytopics {RELEASE}")
         raise typer.Exit
 
 

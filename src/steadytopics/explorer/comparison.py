@@ -54,6 +54,8 @@ class Comparison:
 
 
 def _differs(row: Row) -> bool:
-    return bool(row["drifted"] or row["gained"] or row["lost"]) or any(
-        row["old"][field] != row["new"][field] for field in ("name", "documents")
+    is_resized, is_renamed = (
+        row["documents"] != row["documents_before"],
+        row["old"]["name"] != row["new"]["name"],
     )
+    return bool(row["drifted"] or row["gained"] or row["lost"] or is_resized or is_renamed)

@@ -35,6 +35,7 @@ class View:
         self.sizes = {topic.id: topic.documents for topic in self.stored.topics}
         self.unassigned = snapshot.document_count - sum(self.sizes.values())
         self.totals = snapshot.totals()
+        self.unit = "passage" if self.totals.passages else "document"
         self.grown_since = max(1, self.version - 1)  # Topics born after this version are shown as new.
 
     def flagged(self, flag: str | None = None) -> list[Row]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from steadytopics.model.arguments import listed
 from steadytopics.model.settings import Settings
-from steadytopics.release import release
+from steadytopics.release import RELEASE
 from steadytopics.store.records import Record
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def with_step(record: Record, action: str, options: Step, clock: int | None = No
     """`clock` is that of the state after the step, if it sampled."""
     taken = 0 if clock is None else sweeps(clock) - sweeps(record.sampler.get("clock", 0))
     given = {name: value for name, value in options.items() if value is not False and value not in (None, [])}
-    step = {"action": action, "release": release(), "sweeps": taken, "options": given}
+    step = {"action": action, "release": RELEASE, "sweeps": taken, "options": given}
     step = json.loads(json.dumps(step, default=lambda number: number.item()))  # NumPy's numbers.
     return replace(record, steps=[*record.steps, step])
 
