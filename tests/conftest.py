@@ -1,9 +1,14 @@
 import shutil
 
 import pytest
+from hypothesis import settings
 from planted import articles
 
 from steadytopics import TopicModel
+
+# How long an example takes depends on the machine, and on whether it is the first to need a kernel.
+settings.register_profile("untimed", deadline=None)
+settings.load_profile("untimed")
 
 
 @pytest.fixture(scope="session")

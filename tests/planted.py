@@ -42,6 +42,39 @@ class SubjectEncoder:
         return np.array([[0.1 + sum(map(text.count, words)) for words in lists] for text in texts])
 
 
+TICKET_WORDS = [
+    a + b for a in ("ba", "do", "fi", "ku", "le", "mo", "pa", "ri") for b in ("lk", "mp", "nt", "rv", "zz")
+]
+
+
+def tickets(kinds, each=60, seed=0):
+    """Short texts, each with three of its kind's four words, a word of any kind, and a general one.
+
+    Kind n has words n to n + 3. Kind (a, b) has two of kind a's and two of kind b's, and so none of its own.
+    """
+    rng, rows = np.random.default_rng(seed), []
+    for number, kind in product(range(each), kinds):
+        places = (
+            [kind[0], kind[0] + 1, kind[1], kind[1] + 1] if isinstance(kind, tuple) else range(kind, kind + 4)
+        )
+        own = rng.choice([TICKET_WORDS[place] for place in places], 3, replace=False)
+        text = " , ".join(
+            rng.permutation([*own, rng.choice(TICKET_WORDS[:24]), rng.choice(TICKET_WORDS[24:])])
+        )
+        rows.append({"id": f"{kind}-{seed}-{number}", "text": text})
+    return rows
+
+
+def f1(model, topic, prefix):
+    """Between a topic's documents and those whose ids have that `prefix`."""
+    labels = labels_by_id(model)
+    found, wanted = (
+        {id for id in labels if labels[id] == topic},
+        {id for id in labels if id.startswith(prefix)},
+    )
+    return 2 * len(found & wanted) / (len(found) + len(wanted))
+
+
 def write_mallet_state(path, rows, subjects):
     """As if MALLET had found `subjects` in `rows`, in that order, and stopped the common words."""
     words = [word for subject in subjects for word in SUBJECTS[subject].split()]

@@ -25,7 +25,7 @@ from steadytopics.inference.products import Targets, sparse_product_with_lanes
 from steadytopics.inference.tokens import Tokens, row_totals
 from steadytopics.inference.weighting import mean_embedding, meanings, rarities, weighted
 
-LEAST_LEAN, LEAN_A_TOKEN, MOST_LEAN = 3, 0.25, 20
+LEAST_LEAN, LEAN_A_TOKEN, MOST_LEAN = 3, 1, 20
 SAMPLED_LEAN, HALF_FADED = 4, 20  # The most that the sampler feels, and the length at which that is halved.
 RARITY_POWER = 0.25
 EPOCHS = 5
