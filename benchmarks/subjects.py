@@ -4,13 +4,15 @@
 
 The samples are those of agreement.py, and a model has as many topics as it has seen classes.
 
-Withheld: six classes of 60 documents or more are drawn at random. Each in turn is kept out of the fit. Then half
-of it arrives, with a random 30% of the others. F1 is between the class and all new topics' documents. A trickle
-brings 45 of the class, three at a time among ten others; "at once" brings the same rows in one update.
+Withheld: six classes of 60 documents or more are drawn at random. Each in turn is kept out of the fit. Then
+half of it arrives, with a random 30% of the others. F1 is between the class and all new topics' documents.
+Trickle: 45 of a class arrive three at a time, each time among ten others; or the same rows at once.
 False topics: updates with a random 30%, and with three quarters of one class whose other quarter was fitted.
 Grown: 30 documents are fitted with auto topics, and 30 at a time added up to 3,000. NMI, and a refit's.
 Seeded: a class's three most telling words start a topic in a model of 3,000 documents and half as many topics
 as classes. F1 at once, and among 1,000 documents that arrive in two updates.
+Moved: five documents of a class go from the topic that has the second most of it to the one that has most. Of
+later documents that would have gone to the former, the share that follow: of the class, and of others.
 Known: five rows of each class are labelled. Accuracy on the rest.
 """
 
@@ -122,6 +124,26 @@ def seeded(sample: Sample, with_meaning: bool) -> dict[str, str]:
     return {"seeded, later": "{:.2f}, {:.2f}".format(*np.mean(scores, axis=0))}
 
 
+def moved(sample: Sample, with_meaning: bool) -> dict[str, str]:
+    later, outcomes = np.arange(3000, len(sample)), []
+    for drawn in drawn_classes(sample):
+        model, member = sample.fitted(sample.classes, with_meaning, slice(3000)), sample.truth == drawn
+        labels = labels_in(model)
+        right, wrong = np.argsort(-np.bincount(labels[member[:3000] & (labels >= 0)], minlength=2))[
+            :2
+        ].tolist()
+        unmoved = model.assign(sample.frame[later].drop("label"), **sample.options(with_meaning, later))[
+            "topic"
+        ]
+        model.move(sample.frame["id"][:3000].filter(member[:3000] & (labels == wrong))[:5], right)
+        sample.update(model, with_meaning, later, new_topics=0)
+        outcomes.append(
+            np.array([member[later], labels_in(model)[3000:] == right])[:, unmoved.eq_missing(wrong)]
+        )
+    is_member, follows = np.hstack(outcomes)
+    return {"moved: class, others": f"{follows[is_member].mean():.0%}, {follows[~is_member].mean():.0%}"}
+
+
 def known(sample: Sample, with_meaning: bool) -> dict[str, str]:
     rows = sample.frame.with_columns(
         pl.when(pl.int_range(pl.len()).over("label") < 5).then("label").alias("label")
@@ -134,7 +156,9 @@ def known(sample: Sample, with_meaning: bool) -> dict[str, str]:
     return {"known": f"{right.mean():.2f} at {len(model.topics())}"}
 
 
-MEASURES = {measure.__name__: measure for measure in (withheld, trickled, false_topics, grown, seeded, known)}
+MEASURES = {
+    measure.__name__: measure for measure in (withheld, trickled, false_topics, grown, seeded, moved, known)
+}
 
 
 def main() -> None:

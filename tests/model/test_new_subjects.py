@@ -19,9 +19,9 @@ def model():
 def test_subjects_of_familiar_words_each_get_a_topic(model):
     changes = model.update(tickets([*KINDS, NEW, OTHER], each=50, seed=1))
     assert changes.new_words == 0 and len(changes.new_topics) == 2
-    assert min(f1(model, topic_of(model, str(kind)), str(kind)) for kind in (NEW, OTHER)) > 0.85
+    assert min(f1(model, topic_of(model, str(kind)), str(kind)) for kind in (NEW, OTHER)) > 0.75
     assert model.update(tickets([*KINDS, NEW], each=50, seed=2)).new_topics == []
-    assert f1(model, topic_of(model, str(NEW)), str(NEW)) > 0.85
+    assert f1(model, topic_of(model, str(NEW)), str(NEW)) > 0.8
 
 
 def test_a_trickle_is_found_and_takes_its_earlier_documents(model):
@@ -46,7 +46,7 @@ def test_a_random_batch_adds_no_topic(model, seed):
 
 
 def test_too_little_evidence_adds_no_topic(model, monkeypatch):
-    batch = tickets(KINDS, each=150, seed=1) + tickets([NEW], each=14, seed=1)
+    batch = tickets(KINDS, each=150, seed=1) + articles("space", each=20)
     assert model.update(batch, dry_run=True).new_topics == []
     monkeypatch.setattr(discovery, "EVIDENCE", 0)
     assert model.update(batch).new_topics

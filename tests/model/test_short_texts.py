@@ -120,4 +120,4 @@ def test_a_seeded_run_is_pinned():
     model = TopicModel(6, seed=1).fit(ROWS)
     model.update(tickets([*KINDS, (0, 10)], each=40, seed=1))
     labels = pl.Series(labels_by_id(model).values()).to_numpy().astype("<i8")
-    assert xxhash.xxh3_64_hexdigest(labels.tobytes()) == "PIN"
+    assert xxhash.xxh3_64_hexdigest(labels.tobytes()) == "85ac30efb967656d"

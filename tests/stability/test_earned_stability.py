@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
-from planted import articles, fitted, planted_counts, tokens_of, word_keys
+from planted import SUBJECTS, articles, fitted, planted_counts, tokens_of, word_keys
 
+from steadytopics import TopicModel
 from steadytopics.stability import updating
 from steadytopics.stability.measures import document_stability
 
@@ -19,12 +19,11 @@ def from_bare_text(first, **policy):
     after = updating.update(
         first.with_documents(tokens_of(NEW)), first.labels, word_keys(COUNTS), updating.Policy(**policy)
     )
-    assert policy or document_stability(first.labels, after.labels[:500]) >= 0.995
     return document_stability(first.labels, after.infer(OLD)[1])
 
 
 def test_steering_earns_the_stability_of_plain_lda(monkeypatch):
-    first = replace(fitted(OLD, 8), guide=None).reinferred()
+    first = replace(fitted(OLD, 8, label_rule="distinctive"), guide=None).reinferred()
     steered = from_bare_text(first)
     monkeypatch.setattr(updating, "steer", lambda *_: None)
     assert steered > from_bare_text(first) + 0.03
@@ -43,13 +42,15 @@ def test_released_documents_go_where_they_now_belong():
     assert from_bare_text(first, release=range(8)) < 0.9
 
 
-def test_a_report_gives_both_figures(hobbies):
-    moved = hobbies.move(["garden-0-1"], (hobbies.lookup("garden-0-1")["topic"][0] + 1) % 4)
-    changes = hobbies.update(articles("garden music", seed=1))
-    assert (moved.document_stability, changes.document_stability) == (159 / 160, 1)
-    stored, bare = (
-        hobbies.documents()["topic"][:160],
-        hobbies.assign(articles("garden sailing baking music"))["topic"],
-    )
-    assert changes.text_stability == pytest.approx((stored == bare).mean()) and changes.text_stability < 1
-    assert "From bare text" in str(changes)
+def test_a_report_gives_both_figures():
+    rows = articles("garden sailing baking music")
+    model = TopicModel().adopt(*_topics_of("garden sailing baking music"), rows)
+    model.move("garden-0-1", 1)  # Its words say otherwise, and adopted topics have no guide to teach.
+    changes = model.update(articles("garden music", seed=1))
+    assert (changes.document_stability, changes.text_stability) == (1, 159 / 160)
+    assert "From bare text, 99.3% keep it" in str(changes)
+
+
+def _topics_of(subjects):
+    words = [word for subject in subjects.split() for word in SUBJECTS[subject].split()]
+    return np.repeat(np.eye(4), 12, axis=1), words

@@ -9,6 +9,7 @@ from steadytopics.geometry.tree import cuts, silhouette
 MOST_GROUPS = 150
 LEAST_SIZE = 4  # Of the average group.
 RESTRAINT = 0.012  # What a count pays for being e times more, or fewer, than the usual one.
+CHANCE = 2.0  # Groups of a few documents stand apart by chance: by this, over their size to the power 1.5.
 NEAR_TIE = 0.012
 
 
@@ -30,7 +31,9 @@ def compare_counts(points: np.ndarray) -> list[Candidate]:
     for groups in cuts(points, 2):
         if 2 <= (count := int(groups.max()) + 1) <= most:
             separation = silhouette(points, groups)
-            score = separation - RESTRAINT * np.log(count / usual) ** 2
+            score = (
+                separation - RESTRAINT * np.log(count / usual) ** 2 - CHANCE * (count / len(points)) ** 1.5
+            )
             candidates.append(Candidate(count, separation, float(score)))
     return candidates[::-1]
 

@@ -21,7 +21,8 @@ OWN_PART = 0.3  # Of a smoothed point, which is the document's own vector.
 # In a vector, beside a meaning of length one:
 CONTEXT_LENGTH = 0.5
 # In an affinity, beside words of length one:
-CONTEXT_IN_AFFINITY, MEANING_IN_AFFINITY = 0.15, 0.65
+CONTEXT_IN_AFFINITY = 0.15
+MEANING_IN_AFFINITY, MORE_FOR_ONE_WORD = 0.6, 3.2  # The fewer words the texts have, the more meaning counts.
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,8 @@ class Space:
 
     @cached_property
     def _dense(self) -> np.ndarray:
-        parts = float32(CONTEXT_IN_AFFINITY) * self.contexts, float32(MEANING_IN_AFFINITY) * self.meanings
-        return np.hstack(parts)
+        meaning = MEANING_IN_AFFINITY + MORE_FOR_ONE_WORD / max(1, np.median(np.diff(self.words.indptr)))
+        return np.hstack([float32(CONTEXT_IN_AFFINITY) * self.contexts, float32(meaning) * self.meanings])
 
 
 def blended(contexts: np.ndarray, meaning: np.ndarray) -> np.ndarray:

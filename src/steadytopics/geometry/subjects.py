@@ -29,10 +29,10 @@ def sorted_out(
     def parts(group: np.ndarray) -> list[np.ndarray]:
         if len(group) < 2 * fewest or min(map(len, two := halved(group))) < fewest:
             return [group]
-        return [group] if _likeness(space, two)[0, 1] > SAME_SUBJECT else parts(two[0]) + parts(two[1])
+        return [group] if likenesses(space, two)[0, 1] > SAME_SUBJECT else parts(two[0]) + parts(two[1])
 
     groups = [part for group in _competed(space, groups) for part in parts(group)]
-    while len(groups) > (wanted or 1) and (likeness := _likeness(space, groups)).max() > SAME_SUBJECT:
+    while len(groups) > (wanted or 1) and (likeness := likenesses(space, groups)).max() > SAME_SUBJECT:
         one, other = np.unravel_index(likeness.argmax(), likeness.shape)
         groups[one] = np.append(groups[one], groups[other])
         del groups[other]
@@ -58,7 +58,7 @@ def _competed(space: Space, groups: list[np.ndarray]) -> list[np.ndarray]:
     return [documents[best == number] for number in np.unique(best)]
 
 
-def _likeness(space: Space, groups: list[np.ndarray]) -> np.ndarray:
+def likenesses(space: Space, groups: list[np.ndarray]) -> np.ndarray:
     """For each pair, above the diagonal: their affinity with each other, over that with themselves.
 
     Both are counted from what any document has, which is much for long texts and little for short ones.

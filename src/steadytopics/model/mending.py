@@ -12,6 +12,7 @@ from steadytopics.model.growing import without_words
 from steadytopics.model.recounting import recounted
 from steadytopics.progress import log
 from steadytopics.stability import mending
+from steadytopics.stability.guiding import rehoused
 from steadytopics.stability.holding import FIRM_LIMIT, Holds
 from steadytopics.stability.updating import honoured
 from steadytopics.store.contents import Contents
@@ -64,14 +65,16 @@ def seeded(contents: Contents, words: Sequence[str], examples: np.ndarray) -> Co
 
 
 def moved(version: Version, ids: Sequence[str], topic: int) -> Contents:
-    version.column_of(topic)
     rows = version.rows_of(ids)
     if empty := [id for id, label in zip(ids, version.labels["topic"][rows], strict=True) if label is None]:
         raise SteadyTopicsError(
             f"{empty[0]!r} has no usable words, so it can have no topic. Give it more text."
         )
     moves = dict.fromkeys(ids, int(topic))
-    return settled(with_moves(Contents.of(version), moves), version.state.labels)
+    labels = version.state.labels.copy()
+    labels[rows] = version.column_of(topic)
+    state = rehoused(version.state, labels, np.unique(rows))
+    return settled(with_moves(replace(Contents.of(version), state=state), moves), labels)
 
 
 def linked(version: Version, must_link: requests.Pairs, cannot_link: requests.Pairs) -> Contents:

@@ -15,14 +15,14 @@ from steadytopics.geometry.space import Space, sample_of
 from steadytopics.geometry.tree import grouped
 from steadytopics.stability.guiding import spread_to_all
 from steadytopics.stability.labels import UNASSIGNED
-from steadytopics.stability.measures import alignment, overlap
+from steadytopics.stability.measures import overlap
 from steadytopics.stability.start import nearness, tree_points
 from steadytopics.stability.state import State
 
 FIRST_REVIEW = 3  # Times the documents of the fit,
 LATER_REVIEWS = 1.4  # and then times those of the last review.
-LEAST_GAIN = 1.15  # The count that is chosen must be this many times the present one.
-PARENT_LOSS = 0.15  # A topic that gives buds this much of its documents is subdivided.
+LEAST_OUTGROWTH = 0.08  # Of the documents, in groups that no topic is. Less is not worth a disturbance.
+MAIN_PART = 0.75  # A topic whose main group has less than this of its documents holds several subjects.
 
 
 def is_due(state: State) -> bool:
@@ -38,17 +38,16 @@ def budded(
     space = Space.of(state.tokens.take(rows), word_keys)
     points = tree_points(space)
     count = chosen_count(compare_counts(points))
-    if count < LEAST_GAIN * old:
-        return state, labels
-
     groups = nearness(space, points, grouped(points, count)).argmax(axis=1)
     shared = overlap(labels[rows], groups, (old, count))
-    columns, parents = alignment(shared), shared.argmax(axis=0)
-    spare = (columns >= old) & shared.any(axis=0)
+    main = np.where(np.arange(count) == shared.argmax(axis=1)[:, None], shared, 0)
+    columns, parents = np.where(main.any(axis=0), main.argmax(axis=0), UNASSIGNED), shared.argmax(axis=0)
+    spare = (columns == UNASSIGNED) & shared.any(axis=0)
+    if shared[:, spare].sum() < LEAST_OUTGROWTH * shared.sum():
+        return state, labels
     barred = spare & np.isin(parents, list(guarded))
     buds = np.flatnonzero(spare & ~barred)
     outgrown = np.unique(state.topic_ids[parents[barred]]).tolist()
-    columns[columns >= old] = UNASSIGNED
     columns[buds] = old + np.arange(len(buds))
     state = state.with_empty_topics(len(buds))
     born = dict(zip(state.topic_ids[old:].tolist(), state.topic_ids[parents[buds]].tolist(), strict=True))
@@ -56,8 +55,8 @@ def budded(
     if not len(buds):
         return state, labels
 
-    # A subdivided topic keeps its main subject alone. Other topics lose only what the buds take.
-    subdivided = shared[:, buds].sum(axis=1) >= PARENT_LOSS * shared.sum(axis=1)
+    # A topic of several subjects keeps the main one alone. Other topics lose only what the buds take.
+    subdivided = shared.max(axis=1) < MAIN_PART * shared.sum(axis=1)
     proposed = spread_to_all(
         state, rows, np.where(columns[groups] == UNASSIGNED, labels[rows], columns[groups])
     )

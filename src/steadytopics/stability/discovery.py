@@ -89,6 +89,7 @@ def _with_subjects(
         if subject.column is None:
             state = state.with_empty_topics(1)
         columns[subject.documents] = state.topic_count - 1 if subject.column is None else subject.column
+    columns = search.with_young_topics_fed(columns)
     gainers = np.unique(columns[columns != labels[rows]])
     if not len(gainers):
         return state, labels
@@ -174,6 +175,22 @@ class _Search:
         new = [subject.documents for subject in subjects if subject.column is None][:wanted]
         new = sorted_out(self._space, self._halves, new, self._fewest, wanted)
         return known + [_Candidate(documents, np.inf, True, None) for documents in new]
+
+    def with_young_topics_fed(self, columns: np.ndarray) -> np.ndarray:
+        """`columns`, with each of the latest documents in a small young topic if that suits it best.
+
+        The guide learnt such a topic from a handful of documents, and would give it too few of the next.
+        """
+        sizes, first_id = members(self._shown, self._topics), min(self._state.arrivals.values())
+        hungry = np.flatnonzero(
+            (self._state.topic_ids >= first_id) & (sizes > 0) & (sizes < sizes.mean() / 2)
+        )
+        if not len(hungry):
+            return columns
+        best = self._space.affinities(membership(self._shown)).argmax(axis=1)
+        return np.where(
+            (self._shown == UNASSIGNED) & (columns == self._labels) & np.isin(best, hungry), best, columns
+        )
 
     def _halves(self, documents: np.ndarray) -> np.ndarray:
         """0 or 1 for each, by axes that are fitted to these documents alone."""

@@ -40,8 +40,8 @@ def corrected(state: State, labels: np.ndarray) -> State:
     return state
 
 
-def following_moves(state: State, rows: np.ndarray, columns: np.ndarray) -> State:
-    """With a guide that leans the moved documents `rows`, and so later ones like them, towards `columns`."""
+def following(state: State, rows: np.ndarray, columns: np.ndarray) -> State:
+    """With a guide that leans documents `rows`, and so later ones like them, towards `columns`."""
     if not state.guide:
         return state
     resemblance = state.guide.resemblance(state.tokens.counts[rows], state.tokens.embeddings[rows])

@@ -7,6 +7,7 @@ import numpy as np
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.geometry.space import Space, sample_of
+from steadytopics.geometry.subjects import likenesses
 from steadytopics.geometry.teaching import grown
 from steadytopics.geometry.tree import grouped, membership
 from steadytopics.inference.mixtures import word_probabilities
@@ -21,6 +22,8 @@ from steadytopics.stability.updating import steered
 
 MEND_SWEEPS = 20
 SEED_LIKENESS = 0.3  # How near a document must come to the best few, to be an example of the seed words.
+GROUPS_TO_A_TOPIC, SMALLEST_GROUP = 6, 10
+SAME_GROUP = 0.7  # A likeness.
 
 # A state that is still to be `honoured`, and where each document belongs in it.
 Mended = tuple[State, np.ndarray]
@@ -100,15 +103,42 @@ def seeded(
     if not len(starters):
         raise SteadyTopicsError("No document has any of those words. Try other seed words or examples.")
     rows = tokens.distinct(np.concatenate([starters, sample_of(tokens, tokens.distinct())]))
-    given = np.where(np.isin(tokens.identities[rows], tokens.identities[starters]), column, UNASSIGNED)
-    groups = grown(Space.of(tokens.take(rows), word_keys), labels[rows], given)
+    joining = _around(
+        Space.of(tokens.take(rows), word_keys),
+        np.isin(tokens.identities[rows], tokens.identities[starters]),
+        column,
+    )
     state = state.with_empty_topics(1)
-    joins = (spread_to_all(state, rows, groups) == column) & ~np.isin(labels, list(guarded))
+    proposed = spread_to_all(state, rows, np.where(joining, column, labels[rows]))
+    joins = (proposed == column) & ~np.isin(labels, list(guarded))
     joins[examples] = tokens.readable[examples]
     if not joins.any():
         raise SteadyTopicsError("All the documents about that are in topics marked keep. Clear a mark first.")
     labels, joining = np.where(joins, column, labels), np.flatnonzero(joins)
     return _settled(rehoused(state, labels, joining), joining, labels)
+
+
+def _around(space: Space, is_starter: np.ndarray, topics: int) -> np.ndarray:
+    """Which documents are on the starters' subject.
+
+    Its rivals are small groups, and not the topics: a subject's own centre would win its siblings too from a
+    topic that is a blur of several.
+    """
+    count = min(GROUPS_TO_A_TOPIC * topics, len(space) // SMALLEST_GROUP + 1)
+    points = tree_points(space, count)
+    groups = nearness(space, points, grouped(points, count)).argmax(axis=1)
+    density = np.bincount(groups, is_starter) / np.maximum(np.bincount(groups), 1)
+    inside = (density >= density.max() / 2)[groups]
+    # A group that only chance has parted from the subject is no rival.
+    others = [np.flatnonzero(groups == group) for group in np.unique(groups[~inside])]
+    for rows, likeness in zip(
+        others, likenesses(space, [np.flatnonzero(inside), *others])[0, 1:], strict=True
+    ):
+        inside[rows] = likeness > SAME_GROUP
+    return (
+        grown(space, np.where(inside, count, groups), np.where(inside & is_starter, count, UNASSIGNED))
+        == count
+    )
 
 
 def _most_about(state: State, words: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from steadytopics.stability.budding import budded, is_due
 from steadytopics.stability.constraints import LinkPull, Wishes, random_links
 from steadytopics.stability.discovery import with_new_subjects
 from steadytopics.stability.fitting import fit_at_random
-from steadytopics.stability.guiding import corrected, following_moves, regrouped, rehoused, retrained
+from steadytopics.stability.guiding import corrected, following, regrouped, rehoused, retrained
 from steadytopics.stability.holding import FIRM_LIMIT, Holds, held, steer
 from steadytopics.stability.labels import UNASSIGNED, label_scores, topic_mass
 from steadytopics.stability.measures import alignment, overlap
@@ -66,10 +66,11 @@ def _with_new_topics(
     moved = np.flatnonzero(wanted != present)
     if not len(moved):
         return state, labels
-    # An added document is otherwise free, and one that had no label takes none from here.
+    state = rehoused(state, wanted, moved)
+    if state.topic_count == old:  # Only added documents have moved, and a small update can stay small.
+        return following(state, moved, wanted[moved]).reinferred(moved), labels
     held_to = np.append(labels, np.full(len(present) - len(labels), UNASSIGNED))
     held_to[moved] = wanted[moved]
-    state = rehoused(state, wanted, moved)
     return replace(retrained(state, wanted).reinferred(), settled=0), held_to
 
 
@@ -88,7 +89,7 @@ def honoured(state: State, holds: Holds, labels: np.ndarray, wishes: Wishes) -> 
     present = np.concatenate([labels, np.full(len(state.tokens) - len(labels), UNASSIGNED)])
     rows, topics = wishes.resolved(label_scores(state.mixtures, state.mass), present)
     moved = np.isin(rows, list(wishes.moves))
-    learnt = following_moves(state, rows[moved], topics[moved])
+    learnt = following(state, rows[moved], topics[moved])
     if learnt is not state:
         state = learnt.reinferred(np.flatnonzero(holds.topics == UNASSIGNED))
     state = held(state, holds.firmly(rows, topics))
