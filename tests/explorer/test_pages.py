@@ -268,3 +268,11 @@ def test_any_id_has_a_page_and_any_text_stays_text(open_site, awkward, awkward_p
 )
 def test_a_bad_address_gets_a_page_that_says_why(site, path, status, message):
     assert message in site.get(path, status).texts("[role=alert]")[0]
+
+
+def test_a_text_that_fits_no_topic_is_marked_unsure(site):
+    muddle = "tulip soil mast keel flour yeast violin chord"
+    site.model.update([{"id": "muddle", "text": muddle}])
+    assert site.get("/document", id="muddle").texts("#label .unsure") == ["unsure"]
+    assert site.get("/document", id="garden-0-1").texts("#label .unsure") == []
+    assert site.get("/search", q="tulip mast flour violin").texts(".documents .unsure") == ["unsure"]

@@ -9,8 +9,8 @@ from steadytopics import TopicModel
 from steadytopics.stability import updating
 from steadytopics.stability.measures import document_stability
 
-# Long mixed documents, too few topics, and new documents unlike the old: labels have reason to move.
-COUNTS, _, MIXTURES = planted_counts(12, 1500, length=150, alpha=0.3)
+# Mixed documents, too few topics, and new documents unlike the old: labels have reason to move.
+COUNTS, _, MIXTURES = planted_counts(12, 1500, length=40, alpha=0.3)
 ORDER = np.argsort(MIXTURES[:, :6].sum(axis=1) + np.random.default_rng(0).normal(0, 0.3, 1500))
 OLD, NEW = COUNTS[ORDER[:500]], COUNTS[ORDER[500:]]
 

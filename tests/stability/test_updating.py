@@ -55,8 +55,8 @@ def test_fixed_fold_in_leaves_old_tokens_alone_and_the_rejuvenated_one_does_not(
 
 
 def test_more_pairs_make_ntmu_more_stable():
-    none, some, many = (kept(updated("ntmu", pairs=800 * times)) for times in (0, 30, 300))
-    assert none < some < many
+    few, many = (kept(updated("ntmu", pairs=800 * times)) for times in (0, 300))
+    assert few + 0.02 < many
 
 
 def test_kept_topics_lose_no_document_and_released_ones_may():

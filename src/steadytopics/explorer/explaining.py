@@ -21,6 +21,7 @@ def stored(view: View, id: str) -> Row:
     return {
         "text": explanation.text,
         "label": explanation.topic,
+        "unsure": explanation.unsure,
         "mixture": mixture,
         "pieces": _pieces(explanation, mixture, prose.COLOURED_CHARACTERS),
         "cut": len(explanation.text) == prose.COLOURED_CHARACTERS,
@@ -48,7 +49,10 @@ def pasted(view: View, text: str) -> Row:
         mixture = _leading({topic: count / len(texts) for topic, count in counts.iter_rows()}, None)
     return {
         "count": len(texts),
-        "passages": [{"topic": e.topic, "pieces": _pieces(e, mixture, most)} for e, most in explanations],
+        "passages": [
+            {"topic": e.topic, "unsure": e.unsure, "pieces": _pieces(e, mixture, most)}
+            for e, most in explanations
+        ],
         "mixture": mixture,
         "cut": room < 0,
         "similar": _similar(view, text=text),

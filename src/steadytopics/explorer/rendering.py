@@ -17,6 +17,9 @@ from steadytopics.model.changes import percent, some
 
 FLAGS = {
     "junk": "It labels no document, or its keywords seldom occur together.",
+    "copies": "Most of its documents are near-copies of one text.",
+    "outgrown": "It has come to hold several subjects. Split it to part them.",
+    "unsure": "It fits no topic well.",
     "duplicate": "Its words are much like those of a larger topic.",
     "unreliable": "It seldom recurs when the model is fitted again on part of the documents.",
     "drifted": "Its words have moved far since it was first seen or last named.",

@@ -17,6 +17,7 @@ LABELS = {
     "language": "Language",
     "topics": "Number of topics",
     "new_topics": "New topics",
+    "meaning": "Read for meaning",
     "restore": "Restore removed documents",
     "file_name": "Save as",
     "count": "How many",

@@ -28,6 +28,7 @@ _HISTORY = {
     "document_stability": pl.Float64,
     "perplexity_before": pl.Float64,
     "perplexity_after": pl.Float64,
+    "text_stability": pl.Float64,
 }
 _WORDS = pl.List(pl.String)
 _TOPIC_HISTORY: dict[str, Any] = {

@@ -15,7 +15,7 @@ from steadytopics.inference.tokens import Tokens
 from steadytopics.inference.weighting import rarities, weighted
 from steadytopics.stability.guiding import corrected, rehoused, retrained, spread_to_all
 from steadytopics.stability.holding import Holds
-from steadytopics.stability.labels import UNASSIGNED, one_hot, relabelled
+from steadytopics.stability.labels import UNASSIGNED, members, one_hot, relabelled
 from steadytopics.stability.start import nearness, tree_points
 from steadytopics.stability.state import State
 from steadytopics.stability.updating import steered
@@ -23,7 +23,8 @@ from steadytopics.stability.updating import steered
 MEND_SWEEPS = 20
 SEED_LIKENESS = 0.3  # How near a document must come to the best few, to be an example of the seed words.
 GROUPS_TO_A_TOPIC, SMALLEST_GROUP = 6, 10
-SAME_GROUP = 0.7  # A likeness.
+NEARLY_ALL = 0.95
+SAME_GROUP = 0.85  # A likeness.
 
 # A state that is still to be `honoured`, and where each document belongs in it.
 Mended = tuple[State, np.ndarray]
@@ -111,6 +112,9 @@ def seeded(
     state = state.with_empty_topics(1)
     proposed = spread_to_all(state, rows, np.where(joining, column, labels[rows]))
     joins = (proposed == column) & ~np.isin(labels, list(guarded))
+    # A topic that is the subject already gives up only the starters, or it would be left empty.
+    emptied = np.flatnonzero(members(labels[joins], column) > NEARLY_ALL * members(labels, column))
+    joins &= ~np.isin(labels, emptied) | np.isin(tokens.identities, tokens.identities[starters])
     joins[examples] = tokens.readable[examples]
     if not joins.any():
         raise SteadyTopicsError("All the documents about that are in topics marked keep. Clear a mark first.")

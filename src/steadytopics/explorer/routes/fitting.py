@@ -28,7 +28,9 @@ def fit(call: Call, name: str) -> Response:
         paths = workspace.uploads.get(name).paths
         path = new_path(workspace.folder, choices.file_name or free_name(workspace.folder, paths))
         language = choices.language.strip() or None
-        model = TopicModel("auto" if choices.topics is None else choices.topics, language=language)
+        model = TopicModel(
+            "auto" if choices.topics is None else choices.topics, language=language, meaning=choices.meaning
+        )
         model.fit(paths, **choices.reading()).save(path)
         workspace.opened = OpenModel(path)
         workspace.uploads.discard(name)

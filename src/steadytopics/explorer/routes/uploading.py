@@ -33,6 +33,7 @@ class Choices(BaseModel):
     language: str = ""
     topics: OptionalNumber = None
     new_topics: OptionalNumber = None
+    meaning: bool = False
     restore: bool = False
     file_name: str = ""
 
