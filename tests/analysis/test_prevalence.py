@@ -62,7 +62,7 @@ def test_a_doubling_of_a_twentieth_is_caught_nine_times_in_ten():
             (0, 0, 0.4), {0: "new"}, id="a flood is new, and the topics that it dilutes have not fallen"
         ),
         pytest.param((0, 0, 0.1, 0.1), {}, id="last month's new topic is not rising"),
-        pytest.param((0.05, 0.05, 0.05, 0.16, 0.15), {}, id="last month's rise is old news"),
+        pytest.param((0.05, 0.05, 0.05, 0.16, 0.15), {0: "old news"}, id="last month's rise is old news"),
         pytest.param((0.05, 0.05, 0.1, 0.15), {0: "rising"}, id="a rise that goes on is news"),
         pytest.param((0, 0, 0, 0.2, 0.1), {0: "falling"}, id="a new topic can fall"),
         pytest.param((0.3, 0.3, 0.325), {}, id="a sure but slight change is left out"),

@@ -45,7 +45,7 @@ def test_a_stray_date_is_pale_and_neither_squeezes_nor_dwarfs_the_rest():
     model = TopicModel(4).fit(rows)
     chart = model.plot.trends(topic_of(model, "garden"))
     stray, *months = bars(chart)
-    assert (stray["fill-opacity"], len(months)) == ("0.3", 12)
+    assert (float(stray["fill-opacity"]) < 0.3, len(months)) == (True, 12)
     assert all(float(bar["width"]) > 30 and float(bar["height"]) > 100 for bar in months)
     assert not any("fill-opacity" in bar or "in Jan 1900" in str(words(chart)) for bar in months)
 

@@ -183,6 +183,21 @@ def test_an_update_of_old_documents_is_not_reported_as_the_latest_period(monthly
     assert monthly.diff().digest is None
 
 
+def test_a_rise_that_goes_no_further_is_mentioned_but_not_listed_again():
+    model = TopicModel(4).fit(months(*[USUAL] * 4, *[f"{USUAL} music music"] * 2))
+    assert model.digest().is_empty()
+    assert f"no further since: {topic_of(model, 'music')} (" in str(model.digest_page())
+
+
+def test_an_update_that_straddles_two_months_does_not_make_the_digest_yearly(monthly):
+    monthly.update(articles(USUAL, seed=5, year=2025))
+    rows = [
+        row | {"date": f"2026-{['04-25', '05-05'][n % 2]}"} for n, row in enumerate(articles(USUAL, 5, 6))
+    ]
+    rows += [row | {"date": "2026-03-30"} for row in articles("garden", 5, 8)]
+    assert monthly.update(rows).digest.now == "May 2026"
+
+
 def test_answers_need_none_of_the_arrays(monthly_path, monthly, monkeypatch):
     monkeypatch.setattr(digesting, "LARGE", 1)
     monthly.regroup([0, 1])

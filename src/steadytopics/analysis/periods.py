@@ -91,12 +91,14 @@ def _readable(days: np.ndarray, documents: np.ndarray) -> str:
 def _of_update(
     days: np.ndarray, documents: np.ndarray, is_recent: np.ndarray, shortest: str = "day"
 ) -> str | None:
-    """The shortest period that holds the last update, if there are other such periods."""
+    """The shortest period that holds the last update and little else, if there are other such periods."""
     if not is_recent.any():
         return None
     ends = np.array(_bulk(days[is_recent], documents[is_recent]))
     for every in from_length(_precision(days, shortest)):
-        if len(set(starts(ends, every))) == 1 and len(compared(days, documents, every)) > 1:
+        first, last = starts(ends, every)
+        is_filled = documents[starts(days, every) == last].sum() <= 2 * documents[is_recent].sum()
+        if first == last and is_filled and len(compared(days, documents, every)) > 1:
             return every
     return None
 

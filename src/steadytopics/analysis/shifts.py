@@ -14,6 +14,7 @@ from steadytopics.analysis.prevalence import Tally
 FALSE_RISES, FALSE_FALLS = 0.03, 0.005
 LEAST_ODDS = 1.2  # Among a million documents, changes too small to matter are sure too.
 ABSENT = 1 / 8  # A topic was absent while its label was at most this part as common as it became.
+OLD_NEWS = "old news"
 _CLEAR, _SLIGHT = 2.0, 0.5  # In standard errors.
 _TINY = 1e-12
 
@@ -22,7 +23,7 @@ _TINY = 1e-12
 class Shifts:
     """Each array has a value for each column of the tally."""
 
-    change: np.ndarray  # "new", "rising", "falling" or ""
+    change: np.ndarray  # "new", "rising", "falling", `OLD_NEWS` or ""
     since: np.ndarray  # The first group of its baseline, which runs up to the last group.
     share_before: np.ndarray
     documents_before: np.ndarray
@@ -46,14 +47,16 @@ def shifts(tally: Tally) -> Shifts:
 
     is_new = (direction > 0) & (arrival == last)
     is_large = np.abs(_log_odds(now.mean) - _log_odds(before.mean)) >= np.log(LEAST_ODDS)
-    is_news = (
-        is_large
-        & _is_own(before, now, surprise, np.where(surprise > 0, _CLEAR, falls))
-        & ~_is_old_news(running, since, last, direction)
+    differs = (
+        (direction != 0) & is_large & _is_own(before, now, surprise, np.where(surprise > 0, _CLEAR, falls))
     )
-    change = np.select(
-        [is_new, is_news & (direction > 0), is_news & (direction < 0)], ["new", "rising", "falling"], ""
-    )
+    cases = {
+        "new": is_new,
+        "": ~differs,
+        OLD_NEWS: _is_old_news(running, since, last, direction),
+        "rising": direction > 0,
+    }
+    change = np.select(list(cases.values()), list(cases), "falling")
     labelled = np.vstack([np.zeros(len(columns), np.int64), tally.labels.cumsum(axis=0)])
     return Shifts(change, since, before.mean, labelled[last] - labelled[since, columns])
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from steadytopics.analysis.prevalence import FEW
 from steadytopics.charts.svg import QUIET, RULE, element, joined, text
 
 SHARE_AXIS = "Share of the text"
@@ -43,6 +44,11 @@ class Plot:
             up, 0, 0, "middle", transform=turned
         )
         return element("g", content, titles, transform="translate(64 0)")
+
+
+def firmness(documents: int) -> float | None:
+    """The opacity of a share of so many documents. None is solid."""
+    return 0.2 + 0.7 * documents / FEW if documents < FEW else None
 
 
 def share_levels(top: float) -> dict[float, str]:

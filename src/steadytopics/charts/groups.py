@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from steadytopics.analysis.prevalence import FEW
 from steadytopics.charts.appearance import colour
-from steadytopics.charts.axes import SHARE_AXIS, Plot, percent, share_levels, top_for
+from steadytopics.charts.axes import SHARE_AXIS, Plot, firmness, percent, share_levels, top_for
 from steadytopics.charts.svg import INK, LETTER, QUIET, RULE, Chart, element, shortened, text, width_of
 
 Row = dict[str, Any]
@@ -53,7 +53,7 @@ def scale(rows: list[Row]) -> float:
 
 def _bar(plot: Plot, row: Row, top: float, middle: float, height: float, fill: str | None) -> Markup:
     share, low, high = (plot.x(min(row[name] / top, 1)) for name in ("share", "low", "high"))
-    opacity = 0.3 if row["total"] < FEW else None
+    opacity = firmness(row["total"])
     bar = element("rect", y=middle - height / 2, width=share, height=height, fill=fill, fill_opacity=opacity)
     whisker = element(
         "line", x1=low, x2=high, y1=middle, y2=middle, stroke=INK, stroke_opacity=opacity or 0.7

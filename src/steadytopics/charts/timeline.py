@@ -12,11 +12,12 @@ from markupsafe import Markup
 from steadytopics.analysis import periods
 from steadytopics.analysis.prevalence import FEW
 from steadytopics.charts.appearance import PALETTE, colour, distinct_colour_numbers
-from steadytopics.charts.axes import SHARE_AXIS, Plot, percent, share_levels, top_for
+from steadytopics.charts.axes import SHARE_AXIS, Plot, firmness, percent, share_levels, top_for
 from steadytopics.charts.svg import INK, LETTER, QUIET, Chart, element, joined, legend, text
 
 Row = dict[str, Any]
 _BAR = 0.8  # Of a period's width.
+_CROWDED = 60  # Periods.
 _CUT_GAP = 2  # Periods' widths, for a gap so long that it would squeeze everything else.
 
 
@@ -90,7 +91,11 @@ class Timeline:
 
     def _bars(self, plot: Plot, id: int, link: Callable[[date, date], str] | None) -> Markup:
         rows = self._trends[id].to_dicts()
-        peak, top, marks = _peak(rows), top_for(max(row["high"] for row in _firm(rows))), []
+        if len(rows) > _CROWDED:  # The long whiskers of so many thin bars would hide them all.
+            reaches = [row["share" if row["total"] < FEW else "high"] for row in _firm(rows)]
+        else:
+            reaches = [row["high"] for row in _firm(rows)]
+        peak, top, marks = _peak(rows), top_for(max(reaches)), []
         for middle, row in zip(self._middles, rows, strict=True):
             few, x, y = row["total"] < FEW, plot.x(middle), plot.y(row["share"] / top)
             low, high = plot.y(row["low"] / top), plot.y(row["high"] / top)
@@ -103,12 +108,14 @@ class Timeline:
                 y=min(y, plot.bottom - 1),
                 height=max(plot.bottom - y, 1.0),
                 fill=colour(id),
-                fill_opacity=0.3 if few else None,
+                fill_opacity=firmness(row["total"]),
             )
             whisker = element(
                 "line", x1=x, x2=x, y1=low, y2=high, stroke=INK, stroke_opacity=0.3 if few else 0.7
             )
-            parts = [element("title", words), bar, element("g", whisker, class_="interval")]
+            parts = [element("title", words), bar]
+            if not few or len(rows) <= _CROWDED:
+                parts.append(element("g", whisker, class_="interval"))
             if link:  # The peak is the chart's one stop for Tab.
                 stop = 0 if row is peak else -1
                 marks.append(element("a", *parts, href=link(row["start"], row["end"]), tabindex=stop))
@@ -121,7 +128,7 @@ class Timeline:
         label = text(
             f"{percent(peak['share'])} in {self._name(peak)}",
             plot.x(middle + shift * _BAR * self._step / 2),
-            plot.y(max(row["high"] for row in _firm(rows)) / top) - 6,
+            plot.y(max(reaches) / top) - 6,
             anchor,
             class_="peak",
             font_weight="bold",

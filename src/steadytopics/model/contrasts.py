@@ -16,6 +16,7 @@ from steadytopics.model.prevalence import calendar_of, is_dated, tally_of
 from steadytopics.store.version import Version
 
 BASELINE_PERIODS = 12
+_OF_THE_UPDATE = 1 / 3
 _STARTING_POINTS = ("before", "pre", "baseline", "control", "old")  # These would sort after their partners.
 
 
@@ -60,12 +61,14 @@ def usual(version: Version) -> Contrast:
 
 
 def after_update(version: Version) -> Contrast:
-    """`usual`, unless the latest period has none of the update's documents."""
+    """`usual`, unless the latest period has little of the update."""
     contrast, calendar = usual(version), calendar_of(version)
     if contrast.kind in periods.DAYS:
         dated = is_dated(calendar)
         latest = periods.compared(calendar.days[dated], calendar.tally.total[dated], contrast.kind)[-1]
-        if latest not in periods.starts(calendar.days[dated & calendar.is_recent], contrast.kind):
+        recent = calendar.tally.total * calendar.is_recent
+        in_latest = recent[dated][periods.starts(calendar.days[dated], contrast.kind) == latest].sum()
+        if in_latest < _OF_THE_UPDATE * recent.sum():
             return by_update(version)
     return contrast
 

@@ -69,6 +69,7 @@ class Digest:
     total_now: int
     unassigned: int
     entries: list[Entry]
+    old_news: list[str]  # Those that differ from the baseline, but already did in the period before.
     note: str = ""
 
     @property
@@ -78,10 +79,12 @@ class Digest:
     @property
     def summary(self) -> str:
         counts = [f"{len(entries)} {change}" for change, entries in self.sections.items()]
-        found = ", ".join(counts) or "none has changed by more than chance would explain"
+        found = ", ".join(counts) or "none is clearly new, rising or falling"
         sizes = f"That is from {self.total_now:,} documents against {self.total_before:,}"
         aside = f", leaving aside {self.unassigned:,} unassigned" if self.unassigned else ""
-        return f"Of {some(self.compared, self.level)}, {found}. {sizes}{aside}. {self.note}".strip()
+        old = f"Changed earlier, and no further since: {', '.join(self.old_news)}." if self.old_news else ""
+        sentences = f"Of {some(self.compared, self.level)}, {found}.", f"{sizes}{aside}.", old, self.note
+        return " ".join(filter(None, sentences))
 
     @property
     def sections(self) -> dict[str, list[Entry]]:

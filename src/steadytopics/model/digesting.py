@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from steadytopics.analysis import periods
-from steadytopics.analysis.shifts import shifts
+from steadytopics.analysis.shifts import OLD_NEWS, Shifts, shifts
 from steadytopics.model import contrasts
 from steadytopics.model.changes import Changes
 from steadytopics.model.contrasts import Contrast, NothingToCompare
@@ -35,7 +35,8 @@ class _Finding:
 def digest(version: Version, contrast: Contrast, themes: bool) -> Digest:
     level = Level.of(version, themes)
     tally, entries = contrast.tally.with_columns(level.columns), []
-    for finding, evidence in _with_evidence(version, contrast, level):
+    found = shifts(tally)
+    for finding, evidence in _with_evidence(version, contrast, level, found):
         rows = np.searchsorted(version.keys, evidence.examples)
         entries.append(
             Entry(
@@ -63,6 +64,7 @@ def digest(version: Version, contrast: Contrast, themes: bool) -> Digest:
         int(tally.total[-1]),
         int(tally.unassigned.sum()),
         entries,
+        [f"{level.ids[place]} ({level.names[place]})" for place in np.flatnonzero(found.change == OLD_NEWS)],
         contrast.note,
     )
 
@@ -92,15 +94,18 @@ def evidence_to_store(version: Version) -> dict[str, dict[str, object]]:
         _name(contrast, level, finding): vars(evidence)
         for contrast in asked.values()
         for level in (Level.of(version, themes) for themes in (False, True))
-        for finding, evidence in _with_evidence(version, contrast, level)
+        for finding, evidence in _with_evidence(
+            version, contrast, level, shifts(contrast.tally.with_columns(level.columns))
+        )
     }
 
 
-def _with_evidence(version: Version, contrast: Contrast, level: Level) -> Iterator[tuple[_Finding, Evidence]]:
-    found, groups = shifts(contrast.tally.with_columns(level.columns)), None
-    part = version.record.parts.evidence
+def _with_evidence(
+    version: Version, contrast: Contrast, level: Level, found: Shifts
+) -> Iterator[tuple[_Finding, Evidence]]:
+    part, groups = version.record.parts.evidence, None
     stored = decoded(version.file, part, unpack_json) if part else {}
-    for place in np.flatnonzero(found.change != "").tolist():
+    for place in np.flatnonzero(np.isin(found.change, _ORDER)).tolist():
         finding = _Finding(place, *(array[place].item() for array in vars(found).values()))
         if fields := stored.get(_name(contrast, level, finding)):
             yield finding, Evidence(**fields)
