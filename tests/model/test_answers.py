@@ -256,3 +256,24 @@ def test_full_rows_have_names_the_second_topic_the_text_and_every_column(hobbies
     kept = ["id", "name", "second_topic", "text", "date", "Name_original", "score", "mixed"]
     assert hobbies.documents(offset=160, full=True).sort("id").select(kept).equals(assigned.select(kept))
     assert hobbies.documents(limit=0, full=True).is_empty()
+
+
+def test_the_recipe_names_no_file_that_is_a_document(tmp_path):
+    for row in articles("garden sailing", each=5):
+        (tmp_path / f"{row['id']}.md").write_text(row["text"])
+    assert TopicModel(2).fit(sorted(tmp_path.iterdir())).info().inputs == ["FILES"]
+    assert TopicModel(2).fit(tmp_path).info().inputs == [tmp_path.name]
+
+
+def test_a_column_that_only_blanks_or_the_unassigned_have_gives_no_shares():
+    rows = [row | {"blank": " "} for row in articles("garden sailing")] + [
+        {"id": "x", "text": "", "odd": "a"}
+    ]
+    model = TopicModel(2).fit(rows)
+    assert model.trends(by="blank").is_empty()
+    assert model.trends(by="odd").select("share", "total", "unassigned").rows() == [(None, 0, 1)] * 2
+    for column in ("blank", "odd"):
+        with pytest.raises(SteadyTopicsError, match="No document with a topic"):
+            model.plot.shares_by(column, 0)
+        with pytest.raises(SteadyTopicsError, match="needs two values"):
+            model.digest(by=column)

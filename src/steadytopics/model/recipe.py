@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from steadytopics.store.contents import Contents
 
 Step = dict[str, Any]
+_MOST_FILES = 50
 _POSITIONAL = ("inputs", "arguments")
 _BY_DOCUMENT = "documents"  # The option of a step that named documents: how many.
 
@@ -46,12 +47,18 @@ def sweeps(clock: int) -> int:
 
 def of_input(source: Any, documents: "Documents | None") -> Step:
     """The names of the files, without their folders, and how they were read."""
+    from steadytopics.reading.files import FILE_COLUMN
     from steadytopics.reading.sources import Paths, with_paths_listed
 
     if documents is None:
         return {}
     paths = None if isinstance(source, Iterator) else with_paths_listed(source)
-    names = [path.name or str(path) for path in paths] if isinstance(paths, Paths) else ["DATA"]
+    if not isinstance(paths, Paths):
+        names = ["DATA"]
+    elif len(paths) > _MOST_FILES or (documents.reading.id == FILE_COLUMN and any(map(Path.is_file, paths))):
+        names = ["FILES"]  # Where each file is a document, its name is that document's id.
+    else:
+        names = [path.name or str(path) for path in paths]
     return {"inputs": names} | asdict(documents.reading)
 
 
