@@ -6,6 +6,7 @@ from planted import articles, planted_counts
 from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -24,6 +25,14 @@ def test_in_a_pipeline():
     pipeline = make_pipeline(CountVectorizer(), StableLDA(3), LogisticRegression())
     pipeline.fit([row["text"] for row in train], [row["subject"] for row in train])
     assert pipeline.score([row["text"] for row in test], [row["subject"] for row in test]) == 1
+
+
+def test_a_typical_program_for_scikit_learns_lda_runs():
+    lda = StableLDA(max_iter=5, learning_method="online", learning_offset=50.0, batch_size=128, n_jobs=-1)
+    search = GridSearchCV(lda, {"n_components": [2, 5], "learning_decay": [0.7]}, cv=2).fit(COUNTS)
+    best = search.best_estimator_
+    assert best.n_components == 5 and best.score(COUNTS) == pytest.approx(-np.log(best.perplexity(COUNTS)))
+    assert (best.exp_dirichlet_component_.argmax(axis=1) == best.components_.argmax(axis=1)).all()
 
 
 def test_partial_fit_takes_new_words_on_the_right_and_keeps_labels():

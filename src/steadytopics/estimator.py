@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from joblib import effective_n_jobs
 from scipy.sparse import csr_array
+from scipy.special import digamma
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, _fit_context
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
@@ -50,6 +51,9 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         How many topics each `partial_fit` adds, on the right.
     labels : str
         "largest" labels a document with its largest topic, and "distinctive" by the paper's rule.
+    learning_method, learning_decay, learning_offset, batch_size, evaluate_every, total_samples, perp_tol, \
+    mean_change_tol, max_doc_update_iter, verbose
+        These tune scikit-learn's variational solver. They are ignored, so that its programs run.
 
     Attributes
     ----------
@@ -92,6 +96,16 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         method: str = "stable",
         new_topics: int | str = 0,
         labels: str = "largest",
+        learning_method: Any = None,
+        learning_decay: Any = None,
+        learning_offset: Any = None,
+        batch_size: Any = None,
+        evaluate_every: Any = None,
+        total_samples: Any = None,
+        perp_tol: Any = None,
+        mean_change_tol: Any = None,
+        max_doc_update_iter: Any = None,
+        verbose: Any = None,
     ) -> None:
         self.n_components = n_components
         self.doc_topic_prior = doc_topic_prior
@@ -103,6 +117,16 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self.method = method
         self.new_topics = new_topics
         self.labels = labels
+        self.learning_method = learning_method
+        self.learning_decay = learning_decay
+        self.learning_offset = learning_offset
+        self.batch_size = batch_size
+        self.evaluate_every = evaluate_every
+        self.total_samples = total_samples
+        self.perp_tol = perp_tol
+        self.mean_change_tol = mean_change_tol
+        self.max_doc_update_iter = max_doc_update_iter
+        self.verbose = verbose
 
     @_fit_context(prefer_skip_nested_validation=True)
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -165,6 +189,11 @@ class StableLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def score(self, X: Any, y: Any = None) -> float:
         """Held-out log-likelihood per token, so that higher is better."""
         return -float(np.log(self.perplexity(X)))
+
+    @property
+    def exp_dirichlet_component_(self) -> np.ndarray:
+        """exp(E[log phi]), of shape (topics, words), as scikit-learn defines it."""
+        return np.exp(digamma(self.components_) - digamma(self.components_.sum(axis=1, keepdims=True)))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -121,3 +121,23 @@ def test_a_seeded_run_is_pinned():
     model.update(tickets([*KINDS, (0, 10)], each=40, seed=1))
     labels = pl.Series(labels_by_id(model).values()).to_numpy().astype("<i8")
     assert xxhash.xxh3_64_hexdigest(labels.tobytes()) == "85ac30efb967656d"
+
+
+NOISE_WORDS = [word + ending for word in TICKET_WORDS for ending in ("a", "o", "um", "ix", "el")]
+
+
+def noise(count):
+    words = np.random.default_rng(0).choice(NOISE_WORDS, (count, 6))
+    return [{"id": f"noise-{number}", "text": " , ".join(row)} for number, row in enumerate(words)]
+
+
+def test_noise_gets_few_topics_and_a_warning(caplog):
+    assert len(TopicModel(language="en").fit(noise(400)).topics()) <= 6
+    assert "hardly clearer than chance" in caplog.text
+
+
+def test_a_topic_of_noise_is_junk():
+    model = TopicModel(5, language="en").fit(articles("garden sailing baking music") + noise(300))
+    assert model.topics().filter(pl.col("flags").list.contains("junk"))["id"].to_list() == [
+        topic_of(model, "noise")
+    ]

@@ -6,13 +6,12 @@ import numpy as np
 from numpy import float32
 from scipy.sparse import csr_array
 
-from steadytopics.analysis.vectors import highest
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.geometry.tree import membership, silhouette
 from steadytopics.inference.kernels import in_parallel, kernel
 from steadytopics.inference.lanes import LANES, as_lanes, load, spread, store
 from steadytopics.inference.noise import rekey, uniform
-from steadytopics.inference.products import row_lengths
+from steadytopics.inference.products import highest, row_lengths
 from steadytopics.inference.weighting import rarities, weighted
 from steadytopics.stability.labels import UNASSIGNED, members, relabelled
 from steadytopics.stability.measures import alignment, overlap

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from steadytopics.analysis.vectors import highest
+from steadytopics.inference.products import highest
 from steadytopics.inference.tokens import document_frequencies
 from steadytopics.stability.state import State
 

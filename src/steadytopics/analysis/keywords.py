@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from steadytopics.analysis.vectors import highest
+from steadytopics.inference.products import highest
 
 KEYWORDS = 10
 DISTINCTIVENESS = 0.4

@@ -13,7 +13,7 @@ from steadytopics.errors import SteadyTopicsError
 from steadytopics.geometry.contexts import AXES, context_sums, topical_weights, word_contexts, wording
 from steadytopics.geometry.space import blended, sample_of
 from steadytopics.inference.noise import position_keys
-from steadytopics.inference.products import row_lengths, unit_rows
+from steadytopics.inference.products import highest, row_lengths, unit_rows
 from steadytopics.inference.tokens import document_frequencies, readable
 from steadytopics.inference.weighting import log_counts, mean_embedding, meanings, weighted
 from steadytopics.stability.state import State
@@ -105,10 +105,3 @@ def nearest(
     cosines = np.einsum("ij,j->i", vectors, query.astype(vectors.dtype))[rows] / scales[rows]
     best = highest(cosines, count)
     return rows[best], cosines[best].clip(-1, 1)
-
-
-def highest(scores: np.ndarray, count: int) -> np.ndarray:
-    """Where the `count` highest scores are, best first. Of equal scores the earlier wins."""
-    least = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -np.inf
-    contenders = np.flatnonzero(scores >= least)
-    return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]

@@ -78,6 +78,13 @@ def centred(vectors: np.ndarray) -> np.ndarray:
     return vectors - mean_row(vectors)
 
 
+def highest(scores: np.ndarray, count: int) -> np.ndarray:
+    """Where the `count` highest scores are, best first. Of equal scores the earlier wins."""
+    least = np.partition(scores, -count)[-count] if 0 < count < len(scores) else -np.inf
+    contenders = np.flatnonzero(scores >= least)
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
+
+
 def column_cosines(table: np.ndarray) -> np.ndarray:
     """The cosine between each pair of columns."""
     columns = unit_rows(np.ascontiguousarray(table.T, float32))

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from steadytopics.model.browsing import values
+from steadytopics.model.metadata import values
 from steadytopics.store.version import Version
 
 MOST_NUMBERS = 12  # Up to this many different numbers are categories, such as scores from 0 to 10.

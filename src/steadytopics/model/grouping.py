@@ -10,7 +10,7 @@ from steadytopics.analysis.keywords import KEYWORDS
 from steadytopics.analysis.vectors import DEFAULT_KIND, VectorSpace, nearest
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.inference.products import row_lengths
-from steadytopics.model import browsing, tables
+from steadytopics.model import metadata, tables
 from steadytopics.model.inferring import Inferred, evidence_in, word_numbers
 from steadytopics.model.quotes import QUOTES, quotes
 from steadytopics.stability.labels import UNASSIGNED
@@ -171,7 +171,7 @@ def _described(version: Version, table: np.ndarray, ids: np.ndarray) -> Clusteri
 
 
 def _known_groups(version: Version, column: str) -> tuple[np.ndarray, np.ndarray]:
-    cells = browsing.values(version, column).unique("row", keep="first")
+    cells = metadata.values(version, column).unique("row", keep="first")
     names, numbers = np.unique(cells["value"].to_numpy(), return_inverse=True)
     groups = np.full(len(version.keys), UNASSIGNED)
     groups[cells["row"].to_numpy()] = numbers

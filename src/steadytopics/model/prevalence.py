@@ -9,7 +9,7 @@ import polars as pl
 from steadytopics.analysis import periods
 from steadytopics.analysis.prevalence import FEW, Tally, intervals
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.model import binning, browsing
+from steadytopics.model import binning, metadata
 from steadytopics.model.changes import some
 from steadytopics.model.themes import themes_of
 from steadytopics.store.answers import Calendar
@@ -184,7 +184,7 @@ def leading_values(version: Version, column: str, id: int, count: int, themes: b
 
 
 def by_value(version: Version, column: str, topic: int | None) -> pl.DataFrame:
-    cells = browsing.values(version, column).unique().with_columns(rank=0)
+    cells = metadata.values(version, column).unique().with_columns(rank=0)
     if topic is None:
         return across(version, cells, None, Level.of(version, False))
     return across(version, cells, None, Level.of(version, False).only(version.column_of(topic)))

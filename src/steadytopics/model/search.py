@@ -13,7 +13,7 @@ from itertools import combinations
 import numpy as np
 
 from steadytopics.errors import SteadyTopicsError
-from steadytopics.model.browsing import values
+from steadytopics.model.metadata import values
 from steadytopics.store import index
 from steadytopics.store.version import Version
 from steadytopics.text.terms import term_lists

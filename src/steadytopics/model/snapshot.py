@@ -14,7 +14,7 @@ import polars as pl
 
 from steadytopics.errors import SteadyTopicsError
 from steadytopics.forking import refuse_if_forked
-from steadytopics.model import browsing, contrasts, digesting, full_rows, prevalence, quotes, search, tables
+from steadytopics.model import contrasts, digesting, full_rows, metadata, prevalence, quotes, search, tables
 from steadytopics.model.arguments import day, strings
 from steadytopics.model.digest import Digest
 from steadytopics.model.settings import at_least, count_or_auto
@@ -268,12 +268,12 @@ class Snapshot:
 
     def metadata_columns(self) -> pl.DataFrame:
         """Each metadata `column`, and how many different `values` it has."""
-        cells = browsing.metadata(self._version)
+        cells = metadata.metadata(self._version)
         return cells.group_by("column").agg(values=pl.col("value").n_unique()).sort("column")
 
     def metadata_values(self, column: str) -> pl.DataFrame:
         """Each `value` of a metadata column and how many `documents` have it, commonest first."""
-        return browsing.value_counts(self._version, column)
+        return metadata.value_counts(self._version, column)
 
     def explain(self, id: str, characters: int | None = None) -> "Explanation":
         """A document's mixture, its text (or first `characters`), and the topic of each clear word."""

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from steadytopics.geometry.group_count import chosen_count, compare_counts
+from steadytopics.geometry.group_count import choose_count
 from steadytopics.geometry.space import Space, sample_of
 from steadytopics.geometry.tree import grouped
 from steadytopics.stability.guiding import spread_to_all
@@ -35,9 +35,10 @@ def budded(
     """The state with any buds, still empty, and every document's label. `guarded` columns lose nothing."""
     state = replace(state, next_review=round(LATER_REVIEWS * len(labels)), outgrown=[])
     old, rows = state.topic_count, sample_of(state.tokens, state.tokens.distinct())
-    space = Space.of(state.tokens.take(rows), word_keys)
+    sample = state.tokens.take(rows)
+    space = Space.of(sample, word_keys)
     points = tree_points(space)
-    count = chosen_count(compare_counts(points))
+    count = choose_count(sample, word_keys, points).count
     groups = nearness(space, points, grouped(points, count)).argmax(axis=1)
     shared = overlap(labels[rows], groups, (old, count))
     main = np.where(np.arange(count) == shared.argmax(axis=1)[:, None], shared, 0)

@@ -18,6 +18,7 @@ from steadytopics.geometry.neighbours import nearest_neighbours, neighbourhoods
 from steadytopics.geometry.space import Space, sample_of
 from steadytopics.geometry.subjects import sorted_out
 from steadytopics.geometry.tree import grouped, membership
+from steadytopics.inference.products import highest
 from steadytopics.inference.tokens import Tokens
 from steadytopics.stability.guiding import spread_to_all
 from steadytopics.stability.labels import UNASSIGNED, members
@@ -264,6 +265,6 @@ def _best_leaders(margins: np.ndarray, recent: np.ndarray) -> tuple[np.ndarray, 
     chance = recent.mean()
     if_new = chance + RECENT_PART * (1 - chance)
     gains = np.where(recent, np.log(if_new / chance), np.log(1 - RECENT_PART))
-    order = np.argsort(-margins, kind="stable")[: 2 * recent.sum()]
+    order = highest(margins, 2 * recent.sum())
     sums = np.cumsum(gains[order])
     return order[: sums.argmax() + 1], float(sums.max())

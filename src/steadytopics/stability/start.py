@@ -9,7 +9,7 @@ import numpy as np
 from numpy import float32
 
 from steadytopics.geometry.floods import floods
-from steadytopics.geometry.group_count import Candidate, chosen_count, compare_counts
+from steadytopics.geometry.group_count import Candidate, Choice, choose_count
 from steadytopics.geometry.space import Space, sample_of
 from steadytopics.geometry.teaching import grown, uncovered
 from steadytopics.geometry.tree import centres_of, grouped
@@ -50,7 +50,12 @@ def find_start(
     )
     rows = np.concatenate([tokens.distinct(np.flatnonzero(known != UNASSIGNED)), sample_of(tokens, ordinary)])
     sample, subjects = tokens.take(rows), topics and topics - len(flooding)
-    shares, candidates = _shares(Space.of(sample, word_keys, subjects or 0), subjects, known[rows])
+    space = Space.of(sample, word_keys, subjects or 0)
+    points = tree_points(space, subjects or 0)
+    choice = Choice(subjects, []) if subjects else choose_count(sample, word_keys, points)
+    if not choice.is_clear:
+        log.warning("The documents' groups are hardly clearer than chance, so expect loose topics.")
+    shares = _shares(space, points, choice.count, known[rows], exactly=bool(subjects))
 
     # A flood is one text, so it needs several examples to weigh as much as a subject.
     copies = [
@@ -70,7 +75,7 @@ def find_start(
     )
     lean = guide.lean(*evidence)
     word_topic = warmed_up(counts, guide.resemblance(*evidence), lean * sampled_part(lean, sampled.lengths))
-    return Start(guide, word_topic, candidates)
+    return Start(guide, word_topic, choice.candidates)
 
 
 def tree_points(space: Space, groups: int = 0) -> np.ndarray:
@@ -82,22 +87,22 @@ def nearness(space: Space, points: np.ndarray, groups: np.ndarray) -> np.ndarray
     return products(np.vstack([points, space.vectors[len(points) :]]), centres_of(groups, points))
 
 
-def _shares(space: Space, topics: int | None, known: np.ndarray) -> tuple[np.ndarray, list[Candidate]]:
-    """How much each document belongs to each topic. But for the known ones, the largest comes first."""
-    points = tree_points(space, topics or 0)
-    candidates = [] if topics else compare_counts(points)
-    count = topics or chosen_count(candidates)
+def _shares(space: Space, points: np.ndarray, count: int, known: np.ndarray, exactly: bool) -> np.ndarray:
+    """How much each document belongs to each topic. But for the `known` ones, the largest comes first.
+
+    Known topics stand in for some of the `count` groups, and unless that must hold `exactly`, for any number.
+    """
     groups = grouped(points, min(count, len(points)))
     groups = np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups]
     cosines = nearness(space, points, groups)
     if named := known.max() + 1:
-        others = uncovered(points, groups, known[: len(points)], topics and topics - named)
+        others = uncovered(points, groups, known[: len(points)], count - named if exactly else None)
         columns = np.full(cosines.shape[1], UNASSIGNED)
         columns[others] = named + np.arange(len(others))
         groups = grown(space, relabelled(cosines.argmax(axis=1), columns), known)
-        return one_hot(groups, topics or named + len(others)), candidates
+        return one_hot(groups, count if exactly else named + len(others))
     shares = softmax(float32(SHARPNESS) * cosines)
-    return np.pad(shares, ((0, 0), (0, count - shares.shape[1]))), candidates
+    return np.pad(shares, ((0, 0), (0, count - shares.shape[1])))
 
 
 def _floods(tokens: Tokens, word_keys: np.ndarray, known: np.ndarray, topics: int | None) -> list[np.ndarray]:
