@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from common import Table
-from labelled import Sample, ask_bertopic, labels_in, options_with_bertopic
+from labelled import DOCUMENTS, Sample, ask_bertopic, labels_in, options_with_bertopic
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import normalized_mutual_info_score as nmi
 from sklearn.metrics.cluster import contingency_matrix
@@ -77,8 +77,9 @@ def our_seconds(sample: Sample) -> float:
 def main() -> None:
     options = options_with_bertopic(__doc__)
     options.add_argument("--timed", action="store_true")
+    options.add_argument("--documents", type=int, default=DOCUMENTS, help="the most in a sample")
     arguments = options.parse_args()
-    samples = [Sample.read(path) for path in arguments.corpora]
+    samples = [Sample.read(path, arguments.documents) for path in arguments.corpora]
     for title, with_meaning in (("From words", False), ("With meaning", True)):
         table = Table(title)
         for sample in samples:

@@ -1,12 +1,9 @@
-"""How still the default fit and update hold, at what cost, and whether new subjects are found.
+"""How still the default fit and update hold, and at what cost.
 
     python benchmarks/stability.py CORPUS.jsonl.gz...
 
 The older half is fitted and the newer half added, at once or in ten parts, with no topics added. Cost is
 perplexity on a held-out tenth of the newer half, against a default refit. Figures are means over seeds.
-
-Discovery uses random halves, so that a withheld class is all that is new. Each run withholds another class,
-drawn from those with 1% to 15% of the labelled documents. Every new topic counts towards its F1 score.
 """
 
 from copy import deepcopy
@@ -58,45 +55,13 @@ def holding(corpus: Corpus, topics: int, seeds: int) -> dict[str, float]:
                 "cost": once.perplexity(unseen) / refit.perplexity(unseen) - 1,
                 "from bare text": document_stability(first.labels_, once.predict(counts[:half])),
                 "ten updates: S_d": document_stability(first.labels_, tenfold.labels_[:half]),
+                "then from bare text": document_stability(first.labels_, tenfold.predict(counts[:half])),
                 "their cost": tenfold.perplexity(unseen) / refit.perplexity(unseen) - 1,
                 "other seed": aligned_stability(refit.labels_, refits[seed - 1].labels_, topics),
                 "5% dropped": aligned_stability(refit.labels_[kept], fewer.labels_, topics),
             }
         )
     return pl.DataFrame(results).mean().row(0, named=True)
-
-
-def added_topics(corpus: Corpus, old: np.ndarray, new: np.ndarray, topics: int, seed: int) -> StableLDA:
-    return (
-        StableLDA(topics, random_state=seed, new_topics="auto")
-        .fit(corpus.counts[old])
-        .partial_fit(corpus.counts[new])
-    )
-
-
-def discovery(corpus: Corpus, topics: int, seed: int, run: int) -> dict[str, object]:
-    frame = corpus.frame
-    earlier = np.random.default_rng(seed).random(len(frame)) < 0.5
-    row = {
-        "topics a random half adds": len(added_topics(corpus, earlier, ~earlier, topics, seed).components_)
-        - topics
-    }
-    if "label" not in frame.columns:
-        return row | dict.fromkeys(["withheld", "its documents", "new topics", "F1"], "")
-    shares = frame["label"].drop_nulls().value_counts(normalize=True).sort("label")
-    classes = shares.filter(pl.col("proportion").is_between(0.01, 0.15))["label"].shuffle(seed=0)
-    name = classes[run % len(classes)]
-    member, clear = frame["label"].eq_missing(name).to_numpy(), frame["label"].is_not_null().to_numpy()
-    for column in {"topics", "categories"}.intersection(
-        frame.columns
-    ):  # Second labels are neither in nor out.
-        clear = clear & (member | ~frame[column].list.contains(name).fill_null(False).to_numpy())
-    new = clear & ~earlier
-    model = added_topics(corpus, clear & earlier & ~member, new, topics, seed)
-    found, truth = model.labels_[-new.sum() :] >= topics, member[new]
-    score = 2 * (found & truth).sum() / (found.sum() + truth.sum())
-    added = len(model.components_) - topics
-    return row | {"withheld": name, "its documents": truth.sum(), "new topics": added, "F1": f"{score:.2f}"}
 
 
 def main() -> None:
@@ -113,11 +78,6 @@ def main() -> None:
             table.add(
                 {"corpus": corpus.name, "K": topics} | {name: f"{x:.1%}" for name, x in figures.items()}
             )
-    table = Table("New subjects")
-    for corpus in corpora:
-        runs = [(topics, seed) for topics in arguments.topics for seed in range(arguments.seeds)]
-        for run, (topics, seed) in enumerate(runs):
-            table.add({"corpus": corpus.name, "K": topics} | discovery(corpus, topics, seed, run))
 
 
 if __name__ == "__main__":

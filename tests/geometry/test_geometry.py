@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from steadytopics.geometry.contexts import topical_weights
 from steadytopics.geometry.floods import floods
+from steadytopics.geometry.group_count import choose_count
 from steadytopics.geometry.neighbours import nearest_neighbours
 from steadytopics.geometry.space import Space
 from steadytopics.geometry.tree import cuts, grouped, membership
@@ -69,3 +70,13 @@ def test_a_flood_is_many_copies_of_a_text_of_some_length_give_or_take_rare_words
     table[:30, :5] = table[30:45, 5:10] = table[45:90, 10:13] = 1
     counts = compact(csr_array(table))
     assert [flood.tolist() for flood in floods(counts, word_keys(counts))] == [list(range(30))]
+
+
+def test_two_broad_halves_do_not_pass_for_the_only_topics():
+    rng = np.random.default_rng(0)
+    subjects = rng.integers(16, size=3000)
+    parts = 1.3 * np.eye(2)[subjects % 2], np.eye(16)[subjects] + rng.normal(0, 0.28, (3000, 16))
+    points, counts = unit_rows(np.hstack(parts).astype(np.float32)), planted_counts(2, 3000, length=1)[0]
+    choice = choose_count(tokens_of(counts), word_keys(counts), points)
+    assert max(choice.candidates, key=lambda candidate: candidate.separation).topics == 2
+    assert choice.count == pytest.approx(16, abs=2)

@@ -11,7 +11,9 @@ from steadytopics.inference.tokens import Tokens, compact
 
 MOST_GROUPS = 150
 LEAST_SIZE = 4  # Of the average group.
-RESTRAINT = 0.012  # What a count pays for being e times more, or fewer, than the usual one.
+# What a count pays for being e times fewer, or more, than the usual one. Most collections have two or three
+# broad halves that stand well apart, but those are themes, not topics.
+TOO_FEW, TOO_MANY = 0.05, 0.012
 CHANCE = 2.0  # Groups of a few documents stand apart by chance: by this, over their size to the power 1.5.
 NEAR_TIE = 0.012
 SMALL_COLLECTION = 2000  # Documents. In more, groups that arise by chance are too small to be chosen.
@@ -74,8 +76,7 @@ def _compared(points: np.ndarray) -> list[Candidate]:
     for groups in cuts(points, 2):
         if 2 <= (count := int(groups.max()) + 1) <= most:
             separation = silhouette(points, groups)
-            score = (
-                separation - RESTRAINT * np.log(count / usual) ** 2 - CHANCE * (count / len(points)) ** 1.5
-            )
+            restraint = (TOO_FEW if count < usual else TOO_MANY) * np.log(count / usual) ** 2
+            score = separation - restraint - CHANCE * (count / len(points)) ** 1.5
             candidates.append(Candidate(count, separation, float(score)))
     return candidates[::-1]
