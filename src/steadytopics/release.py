@@ -1,3 +1,3 @@
 """Which release this is. A test keeps it the same as the package's version."""
 
-RELEASE = "0.1.0"
+RELEASE = "0.2.0"

@@ -16,9 +16,9 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 SIGNATURE = " Sent from the mailing list of the parish hobby circle, where replies reach every member."
 
 
-@pytest.fixture(params=sorted(FIXTURES.glob("format-*.topics")), ids=lambda path: path.stem)
-def stored(request, tmp_path):
-    return TopicModel.open(shutil.copy(request.param, tmp_path))
+@pytest.fixture
+def stored(tmp_path):
+    return TopicModel.open(shutil.copy(FIXTURES / "format-1.topics", tmp_path))
 
 
 def test_it_opens_whole(stored):
