@@ -6,6 +6,7 @@ import pytest
 from planted import articles, f1, labels_by_id, tickets, topic_of
 
 from steadytopics import TopicModel
+from steadytopics.geometry import novelty
 from steadytopics.stability import discovery
 
 KINDS, NEW, OTHER = [0, 4, 8, 12, 16, 20], (0, 10), (6, 16)
@@ -46,16 +47,16 @@ def test_a_random_batch_adds_no_topic(model, seed):
 
 
 def test_too_little_evidence_adds_no_topic(model, monkeypatch):
-    batch = tickets(KINDS, each=150, seed=1) + articles("space", each=20)
+    batch = tickets(KINDS, each=200, seed=1) + articles("space", each=20)
     assert model.update(batch, dry_run=True).new_topics == []
-    monkeypatch.setattr(discovery, "EVIDENCE", 0)
+    monkeypatch.setattr(novelty, "EVIDENCE", -9)
     assert model.update(batch).new_topics
 
 
 def test_more_of_a_subject_that_shares_a_topic_is_not_new(monkeypatch):
     model, batch = TopicModel(2).fit(tickets(KINDS, each=100)), tickets([0], each=150, seed=1)
     assert model.update(batch, dry_run=True).new_topics == []
-    monkeypatch.setattr(discovery, "MOST_EARLIER_IN_CORE", 1)
+    monkeypatch.setattr(novelty, "MOST_EARLIER_IN_CORE", 1)
     assert model.update(batch).new_topics
 
 
@@ -63,7 +64,7 @@ def test_an_old_subject_in_a_new_style_is_not_new(monkeypatch):
     model = TopicModel(4).fit(articles("garden sailing baking music", each=100))
     batch = [row | {"text": f"{row['text']} , regards"} for row in articles("garden", each=60, seed=1)]
     assert model.update(batch, dry_run=True).new_topics == []
-    monkeypatch.setattr(discovery, "MOST_EXPLAINED", 9)
+    monkeypatch.setattr(novelty, "MOST_EXPLAINED", 9)
     assert model.update(batch).new_topics
 
 
@@ -72,6 +73,11 @@ def test_a_handful_of_documents_is_no_subject(hobbies, monkeypatch):
     assert hobbies.update(batch, dry_run=True).new_topics == []
     monkeypatch.setattr(discovery, "FEWEST_DOCUMENTS", 2)
     assert hobbies.update(batch).new_topics
+
+
+def test_a_small_subject_is_found_in_a_small_collection():
+    model = TopicModel(4).fit(articles("garden sailing baking music", each=10))
+    assert model.update(articles("space garden", each=14, seed=1)).new_topics == [4]
 
 
 def test_a_word_counts_in_earlier_documents_once_it_joins(hobbies):

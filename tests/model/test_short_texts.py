@@ -89,6 +89,8 @@ def test_a_flood_gets_a_topic_of_its_own_and_is_reported(caplog):
         assert sorted(model.topics().select("documents", "flags").rows()) == [(30, [])] * 3 + [
             (100, ["copies"])
         ]
+    more = [row | {"id": f"{row['id']} again", "text": f"{row['text']} , morning"} for row in advert(50)]
+    assert at_first.update(more).new_topics == later.update(more).new_topics == []
 
 
 def test_the_estimator_counts_repeats_once_and_a_giant_in_part():

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from planted import SUBJECTS, articles, labels_by_id
+from planted import SUBJECTS, SubjectEncoder, articles, labels_by_id
 
 from steadytopics import SteadyTopicsError, TopicModel
 from steadytopics.store.file import FORMAT
@@ -106,3 +106,17 @@ def test_format_1_ids_and_passages_still_match(format_1, migrated):
     assert [model.remove(id).removed for id in ("1", "long", "repo#1")] == [2, 2, 1]
     model.revert(1)
     assert TopicModel.open(format_1).remove("long").removed == 3
+
+
+def test_format_2_opens_whole_and_takes_more(tmp_path):
+    model = TopicModel.open(shutil.copy(FIXTURES / "format-2.topics", tmp_path), meaning=SubjectEncoder())
+    actions = ["fit", "rename", "merge", "update", "move", "remove", "add stop words"]
+    assert model.history()["action"].to_list() == actions
+    assert model.topics().select("id", "documents").rows() == [(0, 30), (2, 10), (4, 28)]
+    assert model.topics(details=True).select("name", "note").row(0) == ("Gärten", "Out of doors")
+    assert model.themes()["topics"].to_list() == [[0], [4], [2]]
+    assert (model.document_count, model.totals().documents, len(model.search("comets"))) == (69, 68, 11)
+    expected = {0: 0.9675, 2: 0.0243, 4: 0.0083}
+    assert model.mixture("tulip soil and violins in winter") == pytest.approx(expected, abs=1e-3)
+    assert model.update(articles("garden music", each=3, seed=2)).document_stability == 1
+    assert labels_by_id(model)["music-0-0"] == 0

@@ -20,7 +20,7 @@ from steadytopics.stability.state import State
 FIRST_PULL = 1 / 16
 USUAL_LIMIT = 2.0
 FIRM_LIMIT = 2.0**24  # Outweighs any difference in word probabilities.
-STEERING_MARGIN = 1.25  # A topic's lead must be this large, or the pull grows.
+STEERING_MARGIN = 1.6  # A topic's lead must be this large, or the pull grows.
 _ROUNDS = 60
 _MASS_UNITS = 2**30
 

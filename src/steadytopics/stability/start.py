@@ -45,10 +45,13 @@ def find_start(
     advance("Placing documents")
     known = np.full(len(tokens), UNASSIGNED) if known is None else known
     flooding = _floods(tokens, word_keys, known, topics)
-    ordinary = tokens.distinct(
-        np.setdiff1d(np.flatnonzero(known == UNASSIGNED), np.concatenate([[], *flooding])).astype(int)
+    is_ordinary = known == UNASSIGNED
+    for flood in flooding:
+        is_ordinary[flood] = False
+    examples, ordinary = (
+        tokens.distinct(np.flatnonzero(mask)) for mask in (known != UNASSIGNED, is_ordinary)
     )
-    rows = np.concatenate([tokens.distinct(np.flatnonzero(known != UNASSIGNED)), sample_of(tokens, ordinary)])
+    rows = np.concatenate([examples, sample_of(tokens, ordinary)])
     sample, subjects = tokens.take(rows), topics and topics - len(flooding)
     space = Space.of(sample, word_keys, subjects or 0)
     points = tree_points(space, subjects or 0)
@@ -56,26 +59,27 @@ def find_start(
     if not choice.is_clear:
         log.warning("The documents' groups are hardly clearer than chance, so expect loose topics.")
     shares = _shares(space, points, choice.count, known[rows], exactly=bool(subjects))
-
-    # A flood is one text, so it needs several examples to weigh as much as a subject.
-    copies = [
-        flood[np.argsort(tokens.identities[flood], kind="stable")[:FLOOD_EXAMPLES]] for flood in flooding
-    ]
-    own = np.repeat(shares.shape[1] + np.arange(len(copies)), FLOOD_EXAMPLES)
-    shares = np.vstack(
-        [np.pad(shares, ((0, 0), (0, len(copies)))), one_hot(own, shares.shape[1] + len(copies))]
+    guide = _guide(sample, shares, [tokens.take(flood) for flood in flooding])
+    sampled = np.concatenate([rows, *map(tokens.distinct, flooding)])
+    return Start(
+        guide, _word_topic(tokens.take(sampled[tokens.lengths[sampled] > 0]), guide), choice.candidates
     )
-    guide = Guide.trained(joined([sample, *map(tokens.take, copies)]), shares)
 
-    sampled = tokens.take(np.concatenate([rows, *map(tokens.distinct, flooding)]))
-    sampled = sampled.take(np.flatnonzero(sampled.lengths))
-    counts, evidence = (
-        sampled.counts_of(np.ones(len(sampled.topics), bool)),
-        (sampled.counts, sampled.embeddings),
+
+def _guide(sample: Tokens, shares: np.ndarray, flooding: list[Tokens]) -> Guide:
+    """Floods' topics come last. Each is one text, so it takes several copies to weigh as a subject does."""
+    copies = [flood.take(np.argsort(flood.identities, kind="stable")[:FLOOD_EXAMPLES]) for flood in flooding]
+    columns = np.repeat(shares.shape[1] + np.arange(len(copies)), FLOOD_EXAMPLES)
+    shares = np.pad(shares, ((0, 0), (0, len(copies))))
+    return Guide.trained(joined([sample, *copies]), np.vstack([shares, one_hot(columns, shares.shape[1])]))
+
+
+def _word_topic(sample: Tokens, guide: Guide) -> np.ndarray:
+    lean = guide.lean(sample.counts, sample.embeddings)
+    counts = sample.counts_of(np.ones(len(sample.topics), bool))  # As the sampler sees them: giants in part.
+    return warmed_up(
+        counts, lean / lean.sum(axis=1, keepdims=True), lean * sampled_part(lean, sample.lengths)
     )
-    lean = guide.lean(*evidence)
-    word_topic = warmed_up(counts, guide.resemblance(*evidence), lean * sampled_part(lean, sampled.lengths))
-    return Start(guide, word_topic, choice.candidates)
 
 
 def tree_points(space: Space, groups: int = 0) -> np.ndarray:
