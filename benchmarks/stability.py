@@ -4,6 +4,9 @@
 
 The older half is fitted and the newer half added, at once or in ten parts, with no topics added. Cost is
 perplexity on a held-out tenth of the newer half, against a default refit. Figures are means over seeds.
+
+With --hundred, the oldest tenth is fitted and the rest added in a hundred updates, which may add topics. Cost
+is on a random tenth of all dates, against a refit with as many topics.
 """
 
 from copy import deepcopy
@@ -64,16 +67,31 @@ def holding(corpus: Corpus, topics: int, seeds: int) -> dict[str, float]:
     return pl.DataFrame(results).mean().row(0, named=True)
 
 
+def hundred_updates(corpus: Corpus, topics: int) -> dict[str, object]:
+    fitted, held_out = corpus.split()
+    first, later = np.split(fitted, [len(fitted) // 10])
+    model = StableLDA(topics, new_topics="auto").fit(corpus.counts[first])
+    for part in np.array_split(later, 100):
+        model.partial_fit(corpus.counts[part])
+    count, unseen = len(model.components_), corpus.counts[held_out]
+    cost = model.perplexity(unseen) / StableLDA(count).fit(corpus.counts[fitted]).perplexity(unseen) - 1
+    return {"topics in the end": count, "cost": f"{cost:.1%}"}
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--topics", nargs="+", type=int, default=[20, 50])
     options.add_argument("--seeds", type=int, choices=range(2, 11), default=3)
+    options.add_argument("--hundred", action="store_true", help="a hundred updates instead")
     arguments = options.parse_args()
     corpora = [Corpus.read(path) for path in arguments.corpora]
 
     table = Table("Holding still")
     for corpus in corpora:
         for topics in arguments.topics:
+            if arguments.hundred:
+                table.add({"corpus": corpus.name, "K": topics} | hundred_updates(corpus, topics))
+                continue
             figures = holding(corpus, topics, arguments.seeds)
             table.add(
                 {"corpus": corpus.name, "K": topics} | {name: f"{x:.1%}" for name, x in figures.items()}

@@ -3,7 +3,7 @@
 from itertools import product
 from random import Random
 
-from metadata import press
+from browsing import press
 from planted import labels_by_id, topic_of
 from playwright.sync_api import expect
 

@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from metadata import press
+from browsing import press
 from planted import articles, topic_of
 from playwright.sync_api import expect
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 import pytest
-from metadata import button, expect_done, press, preview
+from browsing import button, expect_done, press, preview
 from planted import articles
 from playwright.sync_api import expect
 

@@ -1,7 +1,7 @@
 """In Chromium: a write happens once, and only to what its page showed."""
 
 import pytest
-from metadata import actions, button, expect_done, name_topic, press, preview
+from browsing import actions, button, expect_done, name_topic, press, preview
 from planted import articles, labels_by_id, topic_of
 from playwright.sync_api import expect
 

@@ -7,11 +7,11 @@ import shutil
 import subprocess
 
 import pytest
+from browsing import actions
 from marionette_driver import Wait
 from marionette_driver.errors import MarionetteException
 from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
-from metadata import actions
 
 # On port 0, Marionette takes a free one and writes its number into the profile.
 SETTINGS = 'user_pref("marionette.port", 0);'

@@ -122,7 +122,7 @@ def test_a_seeded_run_is_pinned():
     model = TopicModel(6, seed=1).fit(ROWS)
     model.update(tickets([*KINDS, (0, 10)], each=40, seed=1))
     labels = pl.Series(labels_by_id(model).values()).to_numpy().astype("<i8")
-    assert xxhash.xxh3_64_hexdigest(labels.tobytes()) == "85ac30efb967656d"
+    assert xxhash.xxh3_64_hexdigest(labels.tobytes()) == "58bb583ce3b9ca9d"
 
 
 NOISE_WORDS = [word + ending for word in TICKET_WORDS for ending in ("a", "o", "um", "ix", "el")]

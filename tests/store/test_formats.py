@@ -118,5 +118,5 @@ def test_format_2_opens_whole_and_takes_more(tmp_path):
     assert (model.document_count, model.totals().documents, len(model.search("comets"))) == (69, 68, 11)
     expected = {0: 0.9675, 2: 0.0243, 4: 0.0083}
     assert model.mixture("tulip soil and violins in winter") == pytest.approx(expected, abs=1e-3)
-    assert model.update(articles("garden music", each=3, seed=2)).document_stability == 1
+    assert model.update(articles("garden music", each=3, seed=2), new_topics=0).document_stability == 1
     assert labels_by_id(model)["music-0-0"] == 0

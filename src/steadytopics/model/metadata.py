@@ -8,7 +8,7 @@ from steadytopics.errors import SteadyTopicsError
 from steadytopics.store.version import Version
 
 
-def metadata(version: Version) -> pl.DataFrame:
+def all_values(version: Version) -> pl.DataFrame:
     """`row`, `column` and `value` (as text) for all metadata. A list gives a row for each of its items."""
 
     def parse() -> pl.DataFrame:
@@ -29,7 +29,7 @@ def metadata(version: Version) -> pl.DataFrame:
 
 def values(version: Version, column: str) -> pl.DataFrame:
     """`row` and `value` for one metadata column, named in any letter case."""
-    names = version.memo("columns", lambda: sorted(metadata(version)["column"].unique()))
+    names = version.memo("columns", lambda: sorted(all_values(version)["column"].unique()))
     matches = [name for name in names if name == column] or [n for n in names if n.lower() == column.lower()]
     if not matches:
         choices = (
@@ -37,7 +37,7 @@ def values(version: Version, column: str) -> pl.DataFrame:
         )
         raise SteadyTopicsError(f"There is no metadata column {column!r}. {choices}")
     return version.memo(
-        ("values", matches[0]), lambda: metadata(version).filter(column=matches[0]).drop("column")
+        ("values", matches[0]), lambda: all_values(version).filter(column=matches[0]).drop("column")
     )
 
 

@@ -268,7 +268,7 @@ class Snapshot:
 
     def metadata_columns(self) -> pl.DataFrame:
         """Each metadata `column`, and how many different `values` it has."""
-        cells = metadata.metadata(self._version)
+        cells = metadata.all_values(self._version)
         return cells.group_by("column").agg(values=pl.col("value").n_unique()).sort("column")
 
     def metadata_values(self, column: str) -> pl.DataFrame:

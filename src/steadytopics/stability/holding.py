@@ -20,7 +20,9 @@ from steadytopics.stability.state import State
 FIRST_PULL = 1 / 16
 USUAL_LIMIT = 2.0
 FIRM_LIMIT = 2.0**24  # Outweighs any difference in word probabilities.
-STEERING_MARGIN = 1.6  # A topic's lead must be this large, or the pull grows.
+# A topic's lead must be this large, or the pull grows. A guide gives most documents a wide lead already, so
+# there a wider margin costs hardly any fit.
+STEERING_MARGIN, GUIDED_MARGIN = 1.25, 1.6
 _ROUNDS = 60
 _MASS_UNITS = 2**30
 
@@ -106,7 +108,7 @@ def _whole_mass(alpha: np.ndarray, block: Block) -> np.ndarray:
 def _strengthen(alpha: np.ndarray, mass: np.ndarray, block: Block, topics: np.ndarray) -> None:
     def slipping(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
         scores, held_in = label_scores(_sampled_mixtures(alpha, block, rows, counts), mass), topics[rows]
-        scores[np.arange(len(rows)), held_in] /= STEERING_MARGIN
+        scores[np.arange(len(rows)), held_in] /= GUIDED_MARGIN if len(block.lean) else STEERING_MARGIN
         return rows[(scores.argmax(axis=1) != held_in) & (held_in != UNASSIGNED)]
 
     rows = np.concatenate(block.in_pieces(slipping))
