@@ -19,7 +19,7 @@ Known: five rows of each class are labelled. Accuracy on the rest.
 import numpy as np
 import polars as pl
 from common import Table
-from labelled import Sample, ask_bertopic, f1, labels_in, options_with_bertopic
+from labelled import LARGEST_CLASSES, Sample, ask_bertopic, f1, labels_in, options_with_bertopic
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
@@ -113,6 +113,12 @@ def telling_words(sample: Sample, member: np.ndarray) -> list[str]:
 
 
 def seeded(sample: Sample, with_meaning: bool) -> dict[str, str]:
+    # A capped sample has its largest classes first.
+    sample = (
+        Sample(sample.name, sample.frame.sample(fraction=1, shuffle=True, seed=1))
+        if sample.name in LARGEST_CLASSES
+        else sample
+    )
     scores, batches = [], np.array_split(np.arange(3000, min(4000, len(sample))), 2)
     for drawn in drawn_classes(sample):
         model, member = sample.fitted(sample.classes // 2, with_meaning, slice(3000)), sample.truth == drawn
