@@ -30,7 +30,7 @@ def demo(
     with working():
         model = TopicModel(TOPICS).fit(earlier, passage_words=PASSAGE_WORDS)
     print_text(f"\n{model.document_count:,} passages up to {LAST_EARLY_YEAR} have these topics:\n\n")
-    Output().show(model.topics().select("id", "documents", "keywords"))
+    Output().show(model.topics().select("id", "passages", "keywords"))
     with working():
         changes = model.update(later)
     print_text(f"\nAdding the addresses since {LAST_EARLY_YEAR + 1}:\n\n")

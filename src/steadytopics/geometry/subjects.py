@@ -7,7 +7,9 @@ import numpy as np
 from steadytopics.geometry.space import Space
 from steadytopics.geometry.tree import membership
 
-SAME_SUBJECT = 0.25  # A likeness.
+# The likeness at which two groups are one subject. It takes more if they would be over the `largest`:
+# all that is written in a new age is alike in style, and would make one catch-all topic.
+SAME_SUBJECT, SAME_LARGE_SUBJECT = 0.25, 0.75
 
 
 def sorted_out(
@@ -15,6 +17,7 @@ def sorted_out(
     halves: Callable[[np.ndarray], np.ndarray],
     groups: list[np.ndarray],
     fewest: float,
+    largest: float,
     wanted: int | None,
 ) -> list[np.ndarray]:
     """Part the groups that hold several subjects, and join those that hold the same. The largest is first.
@@ -26,14 +29,19 @@ def sorted_out(
         sides = halves(group := np.sort(group))
         return [group[sides == side] for side in (0, 1)]
 
+    def excess(groups: list[np.ndarray]) -> np.ndarray:
+        """For each pair, above zero if it is one subject."""
+        together = np.add.outer(*[list(map(len, groups))] * 2)
+        return likenesses(space, groups) - np.where(together > largest, SAME_LARGE_SUBJECT, SAME_SUBJECT)
+
     def parts(group: np.ndarray) -> list[np.ndarray]:
         if len(group) < 2 * fewest or min(map(len, two := halved(group))) < fewest:
             return [group]
-        return [group] if likenesses(space, two)[0, 1] > SAME_SUBJECT else parts(two[0]) + parts(two[1])
+        return [group] if excess(two)[0, 1] > 0 else parts(two[0]) + parts(two[1])
 
     groups = [part for group in _competed(space, groups) for part in parts(group)]
-    while len(groups) > (wanted or 1) and (likeness := likenesses(space, groups)).max() > SAME_SUBJECT:
-        one, other = np.unravel_index(likeness.argmax(), likeness.shape)
+    while len(groups) > (wanted or 1) and (pairs := excess(groups)).max() > 0:
+        one, other = np.unravel_index(pairs.argmax(), pairs.shape)
         groups[one] = np.append(groups[one], groups[other])
         del groups[other]
     groups.sort(key=len, reverse=True)

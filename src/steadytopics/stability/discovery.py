@@ -18,7 +18,7 @@ from steadytopics.stability.labels import UNASSIGNED, members
 from steadytopics.stability.state import State
 
 FEWEST_DOCUMENTS = 8
-SMALLEST_SUBJECT = 0.08  # As a part of the average topic's documents.
+SMALLEST_SUBJECT, LARGEST_SUBJECT = 0.08, 2  # Times the average topic's documents.
 FEW_WORDS, MOST_COPIES = 5, 3  # See `_independent`.
 WINDOW_GROWTH = 3
 SPACE_PART = 0.2  # For the latest documents, and as much again for the recent and for the earlier ones.
@@ -86,7 +86,8 @@ def _with_subjects(
             new.append(candidate.documents)
         else:
             columns[candidate.documents] = column
-    for documents in sorted_out(space, partial(_halves, sample, word_keys), new, fewest, wanted):
+    largest = LARGEST_SUBJECT * len(rows) / state.topic_count
+    for documents in sorted_out(space, partial(_halves, sample, word_keys), new, fewest, largest, wanted):
         columns[documents] = state.topic_count
         state = state.with_empty_topics(1)
 

@@ -20,9 +20,10 @@ from steadytopics.stability.state import State
 FIRST_PULL = 1 / 16
 USUAL_LIMIT = 2.0
 FIRM_LIMIT = 2.0**24  # Outweighs any difference in word probabilities.
-# A topic's lead must be this large, or the pull grows. A guide gives most documents a wide lead already, so
-# there a wider margin costs hardly any fit.
-STEERING_MARGIN, GUIDED_MARGIN = 1.25, 1.6
+STEERING_MARGIN = 1.25  # A topic's lead must be this large, or the pull grows.
+# A guide holds a short document at no cost in fit, and has little say in a long one. So where there is a
+# guide, the margin rises with the document's length, from one to this.
+WIDEST_MARGIN, WIDEST_AT = 1.6, 1000
 _ROUNDS = 60
 _MASS_UNITS = 2**30
 
@@ -108,7 +109,8 @@ def _whole_mass(alpha: np.ndarray, block: Block) -> np.ndarray:
 def _strengthen(alpha: np.ndarray, mass: np.ndarray, block: Block, topics: np.ndarray) -> None:
     def slipping(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
         scores, held_in = label_scores(_sampled_mixtures(alpha, block, rows, counts), mass), topics[rows]
-        scores[np.arange(len(rows)), held_in] /= GUIDED_MARGIN if len(block.lean) else STEERING_MARGIN
+        guided_margin = np.interp(block.lengths[rows], [0, WIDEST_AT], [1, WIDEST_MARGIN])
+        scores[np.arange(len(rows)), held_in] /= guided_margin if len(block.lean) else STEERING_MARGIN
         return rows[(scores.argmax(axis=1) != held_in) & (held_in != UNASSIGNED)]
 
     rows = np.concatenate(block.in_pieces(slipping))
