@@ -10,6 +10,7 @@ from steadytopics.geometry.floods import floods
 from steadytopics.geometry.group_count import choose_count
 from steadytopics.geometry.neighbours import nearest_neighbours
 from steadytopics.geometry.space import Space
+from steadytopics.geometry.subjects import sorted_out
 from steadytopics.geometry.tree import cuts, grouped, membership
 from steadytopics.inference.products import products, sparse_product, unit_rows
 from steadytopics.inference.tokens import compact
@@ -80,3 +81,19 @@ def test_two_broad_halves_do_not_pass_for_the_only_topics():
     choice = choose_count(tokens_of(counts), word_keys(counts), points)
     assert max(choice.candidates, key=lambda candidate: candidate.separation).topics == 2
     assert choice.count == pytest.approx(16, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("shared", "largest", "sizes"), [(0, 999, [50, 50]), (5, 999, [100]), (5, 80, [50, 50]), (10, 80, [100])]
+)
+def test_groups_that_share_words_are_one_subject_unless_that_would_be_very_large(shared, largest, sizes):
+    rates = np.full((400, 60), 0.02)
+    rates[:50, :10] = rates[50:100, 10 - shared : 20 - shared] = rates[100:250, 30:40] = rates[
+        250:, 40:50
+    ] = 1
+    counts = compact(csr_array(np.random.default_rng(0).poisson(rates)))
+    space = Space.of(tokens_of(counts), word_keys(counts))
+    found = sorted_out(
+        space, lambda rows: (rows >= np.median(rows)).astype(int), [np.arange(100)], 30, largest, None
+    )
+    assert list(map(len, found)) == sizes

@@ -3,7 +3,7 @@
 import logging
 
 import pytest
-from planted import TICKET_WORDS, articles, f1, labels_by_id, tickets, topic_of
+from planted import articles, f1, labels_by_id, tickets, topic_of
 
 from steadytopics import TopicModel
 from steadytopics.geometry import novelty
@@ -78,16 +78,6 @@ def test_a_handful_of_documents_is_no_subject(hobbies, monkeypatch):
 def test_a_small_subject_is_found_in_a_small_collection():
     model = TopicModel(4).fit(articles("garden sailing baking music", each=10))
     assert model.update(articles("space garden", each=14, seed=1)).new_topics == [4]
-
-
-def test_a_new_style_does_not_make_one_topic_of_two_large_subjects(hobbies):
-    style = " , ".join(TICKET_WORDS[:12])
-    rows = articles("space", each=100, seed=1) + articles("chess", each=100, seed=1)
-    changes = hobbies.update(
-        [row | {"text": f"{row['text']} , {style}"} for row in rows]
-        + articles("garden sailing", each=30, seed=2)
-    )
-    assert changes.topics.filter(status="new")["documents"].to_list() == [100, 100]
 
 
 def test_a_word_counts_in_earlier_documents_once_it_joins(hobbies):
